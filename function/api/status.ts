@@ -1,0 +1,58 @@
+import { z } from 'zod';
+
+/** What each ledger state means. The field reference is generated from this table. */
+export const LEDGER_STATES = {
+  NeedsVerification: 'Not yet seen to be absent, ours or adoptable, or refused. Nothing is written to it.',
+  Creating: 'Seen to be absent, and being created.',
+  TagPending: 'Being adopted. Its ownership tags have not been seen yet.',
+  Verified: 'It exists and carries the ownership tags of this app.',
+  Observed: 'Used with observeOnly, and never written to.',
+  Missing: 'It was seen alive and has vanished. It is not made again.',
+  Retained: 'It left the spec, and stays in AWS until it is released.',
+  PendingDeletion: 'It left the spec with deletionPolicy Delete, and waits for the guards.',
+  Deleting: 'Every guard has passed, and it is being deleted.',
+  Relinquished: 'Being released: its ownership tags become release tags, and then the entry goes.',
+  WouldCreate: 'Dry run: it does not exist, and would be created.',
+  WouldAdopt: 'Dry run: it exists, and would be adopted.',
+} as const;
+export type LedgerState = keyof typeof LEDGER_STATES;
+
+export const ledgerEntrySchema = z.object({
+  type: z.string().describe('The kind of resource, such as sqs, s3, kms or iam.'),
+  name: z.string().describe('The entry name. A dead-letter queue is NAME#dlq, and a dedicated key TYPE#NAME#key.'),
+  awsName: z.string().describe('The name in AWS.'),
+  arn: z.string().describe('The ARN. Empty until AWS has assigned it.'),
+  state: z.enum(Object.keys(LEDGER_STATES) as [LedgerState]).describe('Where the resource is in its lifecycle.'),
+  deletionPolicy: z.enum(['Retain', 'Delete']).describe('The policy last declared for the entry.'),
+  force: z.boolean().optional().describe('Whether deletion skips the wait and the emptiness check.'),
+  onDelete: z
+    .enum(['Retain', 'Delete', 'DeleteEvenIfNotEmpty', 'ManualDeletion'])
+    .describe('What happens to the resource if the app is deleted now.'),
+  createdAt: z.string().describe('When the app began to track the resource.'),
+  pendingDeletionSince: z.string().optional().describe('When writes were seen blocked and the quiet window began.'),
+  observedStatus: z.string().optional().describe('For a database, the status that RDS reports.'),
+  kmsKeyARN: z.string().optional().describe('The key that encrypts the resource.'),
+  heldBy: z.array(z.string()).optional().describe('For a key, the entries that use it: 20 at most, then "and N more".'),
+  outputs: z.record(z.string(), z.string()).optional().describe('For a stack, its outputs.'),
+  reason: z.string().optional().describe('The reason of the first problem with this resource, if it has one.'),
+  message: z.string().optional().describe('What the resource waits for, or why it is still there.'),
+});
+export type LedgerEntry = z.infer<typeof ledgerEntrySchema>;
+
+/** The function writes this and never reads it back: a tenant may be able to forge it. */
+export const statusSchema = z.object({
+  observedGeneration: z.int().optional().describe('The generation of the composite that this status describes.'),
+  phase: z
+    .enum(['Ready', 'Waiting', 'Failing'])
+    .optional()
+    .describe('Waiting clears unaided. Failing needs a person to act.'),
+  reason: z.string().optional().describe('AllSectionsReady, or the reason of the problem that matters most.'),
+  message: z.string().optional().describe('That problem, with its field and its remedy.'),
+  iamRoleARN: z.string().optional().describe('The role of the app, once it exists.'),
+  serviceAccountName: z.string().optional().describe('The ServiceAccount that the role trusts.'),
+  cluster: z.string().optional().describe('The clusterName of the settings.'),
+  deployment: z.string().optional().describe('The nameSalt of the settings, if there is one.'),
+  alarmsMayExist: z.boolean().optional().describe('Whether the app has alarms.'),
+  managedResources: z.array(ledgerEntrySchema).optional().describe('The ledger: one entry a resource in AWS.'),
+});
+export type AppStatus = z.infer<typeof statusSchema>;
