@@ -1,0 +1,14 @@
+# Crossplane's chart and RBAC manager already cover apps, managed resources, ConfigMaps, Secrets and ServiceAccounts.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: appdeps:aggregate-to-crossplane
+  labels:
+    rbac.crossplane.io/aggregate-to-crossplane: "true"
+rules:
+  - apiGroups: [vpcresources.k8s.aws]
+    resources: [securitygrouppolicies]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [deps.cloudctl.io]
+    resources: [rdssubnetgroupgrants]
+    verbs: [get, list, watch]
