@@ -1,0 +1,67 @@
+// The core is synchronous and AWS is not. So the core runs against the answers known so far, the questions that it
+// asked in vain are put to AWS, and it runs again.
+
+import type { Answer, AwsReader, AwsReads } from '../aws/reads.ts';
+
+/** An answer can raise a new question, as fresh tags lead to the emptiness check, but never a long chain of them. */
+export const MAX_ROUNDS = 4;
+/** For all the reads of one call. The reader has its own time-outs; this holds even if they fail. */
+export const READ_BUDGET_MS = 20_000;
+
+type Kind = keyof AwsReads;
+type Query = Parameters<AwsReads[Kind]>[0];
+type Unknown = Extract<Answer<never>, { state: 'unknown' }>;
+
+const NOT_READ: Unknown = { state: 'unknown', why: 'AWS has not been asked yet' };
+const TOO_SLOW: Unknown = { state: 'unknown', why: 'AWS did not answer in time' };
+// The error's own text stays out: it would reach status, and we cannot know what it holds.
+const BROKEN: Unknown = { state: 'unknown', why: 'the AWS reader failed' };
+
+/** Runs `pass` until it asks nothing new, and returns its last result. No failure of the reader escapes. */
+export async function withAnswers<Output>(
+  loadReader: () => Promise<AwsReader>,
+  pass: (reads: AwsReads) => Output,
+  budgetMs = READ_BUDGET_MS,
+): Promise<Output> {
+  const answers = new Map<string, Answer<unknown>>();
+  const open = new Map<string, { kind: Kind; query: Query }>();
+  const lookUp =
+    <Value>(kind: Kind) =>
+    (query: Query): Answer<Value> => {
+      const key = JSON.stringify([kind, query]);
+      const answer = answers.get(key) as Answer<Value> | undefined;
+      if (!answer) open.set(key, { kind, query });
+      return answer ?? NOT_READ;
+    };
+  const reads: AwsReads = { emptiness: lookUp('emptiness'), tags: lookUp('tags'), credentials: lookUp('credentials') };
+
+  let output = pass(reads);
+  if (open.size === 0) return output;
+
+  let timer: NodeJS.Timeout | undefined;
+  let late = false;
+  const deadline = new Promise<Unknown>((resolve) => {
+    timer = setTimeout(() => {
+      late = true;
+      resolve(TOO_SLOW);
+    }, budgetMs);
+  });
+  const ask = (kind: Kind, query: Query): Promise<Answer<unknown>> =>
+    loadReader()
+      .then((reader): Promise<Answer<unknown>> => reader[kind](query as never))
+      .catch(() => BROKEN);
+  try {
+    for (let round = 0; round < MAX_ROUNDS && open.size > 0 && !late; round++) {
+      await Promise.all(
+        [...open].map(async ([key, { kind, query }]) => {
+          answers.set(key, await Promise.race([ask(kind, query), deadline]));
+        }),
+      );
+      open.clear();
+      output = pass(reads);
+    }
+    return output;
+  } finally {
+    clearTimeout(timer);
+  }
+}

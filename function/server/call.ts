@@ -1,0 +1,185 @@
+// One RunFunction call, from bytes to bytes.
+
+import type { AwsReader, AwsReads } from '../aws/reads.ts';
+import type { Fields, FunctionRequest, FunctionResponse } from '../crossplane/protocol.ts';
+import type { AppId, AppReport } from '../report.ts';
+import { withAnswers } from './aws-answers.ts';
+import { MalformedError } from './wire/reader.ts';
+import { type Call, decodeRequest, type Pipeline } from './wire/request.ts';
+import { encodeResponse } from './wire/response.ts';
+import { TooManyValuesError } from './wire/struct-reader.ts';
+
+/** The most that Crossplane's gRPC client accepts. It has no setting for it. */
+export const MAX_RESPONSE_BYTES = 4 * 2 ** 20;
+
+type Pass = FunctionResponse & { readonly report?: AppReport };
+
+export interface Logic {
+  readonly run: (request: FunctionRequest, environment: { now: Date; reads?: AwsReads }) => Pass;
+  readonly preview: (request: FunctionRequest, now: Date) => Promise<FunctionResponse>;
+  /** Absent when AWS reads are off. */
+  readonly loadReader?: (() => Promise<AwsReader>) | undefined;
+  readonly maxTtlSeconds: number;
+}
+
+/** `fatal` is the core's decision, and `error` is a fault of ours. `refused` never reached the core. */
+export const OUTCOMES = ['composed', 'requirements', 'preview', 'fatal', 'error', 'refused'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** All that logs, metrics and traces may know of a call. Of the request it holds the app's name alone. */
+export interface CallSummary {
+  readonly outcome: Outcome;
+  readonly app?: AppId | undefined;
+  /** Ready, Waiting or Failing, with the main reason. */
+  readonly phase?: string | undefined;
+  readonly reason?: string | undefined;
+  readonly ledger?: AppReport['ledger'] | undefined;
+  readonly fault?: Fault | undefined;
+  readonly resources: number;
+  readonly ttlSeconds: number;
+  readonly requestBytes: number;
+  readonly responseBytes: number;
+  /** On the clock of `performance.now()`. */
+  readonly times: { readonly start: number; readonly decoded: number; readonly ran: number; readonly end: number };
+}
+
+/** An exception without its message, which may quote the request: `JSON.parse` and many libraries do. */
+export interface Fault {
+  readonly type: string;
+  readonly frames: readonly string[];
+}
+
+export interface Refusal {
+  readonly reason: 'MalformedRequest' | 'RequestTooLarge';
+  readonly message: string;
+}
+
+export type Reply = { readonly summary: CallSummary } & ({ readonly bytes: Buffer } | { readonly refusal: Refusal });
+
+/** Never rejects. */
+export async function answerCall(bytes: Buffer, logic: Logic): Promise<Reply> {
+  const start = performance.now();
+  let call: Call;
+  try {
+    call = decodeRequest(bytes);
+  } catch (error) {
+    return refuse(error, bytes.length, start);
+  }
+  const decoded = performance.now();
+  let ran = decoded;
+  let response: Pass;
+  let encoded: Buffer;
+  let fault: Fault | undefined;
+  const capped = (pass: Pass): Pass =>
+    pass.ttlSeconds > 0 && pass.ttlSeconds <= logic.maxTtlSeconds ? pass : { ...pass, ttlSeconds: logic.maxTtlSeconds };
+  try {
+    response = capped(await run(call, logic));
+    ran = performance.now();
+    encoded = encodeResponse(response, call.pipeline);
+  } catch (error) {
+    fault = faultOf(error);
+    response = capped(internalError(fault));
+    encoded = encodeResponse(response, onlyTag(call.pipeline));
+  }
+  if (encoded.length > MAX_RESPONSE_BYTES) {
+    response = capped(tooLarge(response, encoded.length));
+    encoded = encodeResponse(response, onlyTag(call.pipeline));
+  }
+
+  const fatal = response.results.find(({ severity }) => severity === 'Fatal');
+  const status = response.composite?.status;
+  const outcome = fatal ? 'fatal' : response.composite ? 'composed' : 'requirements';
+  return {
+    bytes: encoded,
+    summary: {
+      outcome: fault ? 'error' : call.preview ? 'preview' : outcome,
+      app: response.report?.app ?? appOf(call.request.composite),
+      phase: fatal ? 'Failing' : text(status?.phase),
+      reason: fatal?.reason ?? text(status?.reason),
+      ledger: response.report?.ledger,
+      fault,
+      resources: Object.keys(response.desired).length,
+      ttlSeconds: response.ttlSeconds,
+      requestBytes: bytes.length,
+      responseBytes: encoded.length,
+      times: { start, decoded, ran, end: performance.now() },
+    },
+  };
+}
+
+function run({ request, preview }: Call, logic: Logic): Pass | Promise<Pass> {
+  if (preview) return logic.preview(request, new Date());
+  if (!logic.loadReader) return logic.run(request, { now: new Date() });
+  // Each pass reads the clock anew, so that no answer seems to come from the future.
+  return withAnswers(logic.loadReader, (reads) => logic.run(request, { now: new Date(), reads }));
+}
+
+function refuse(error: unknown, requestBytes: number, start: number): Reply {
+  const known = error instanceof MalformedError || error instanceof TooManyValuesError;
+  const why = known ? error.message : 'it could not be decoded';
+  const refusal: Refusal =
+    error instanceof TooManyValuesError
+      ? { reason: 'RequestTooLarge', message: `Too large: ${why}. Split the app into several.` }
+      : { reason: 'MalformedRequest', message: `Not a RunFunctionRequest: ${why}.` };
+  const end = performance.now();
+  return {
+    refusal,
+    summary: {
+      outcome: 'refused',
+      reason: refusal.reason,
+      fault: known ? undefined : faultOf(error),
+      resources: 0,
+      ttlSeconds: 0,
+      requestBytes,
+      responseBytes: 0,
+      times: { start, decoded: end, ran: end, end },
+    },
+  };
+}
+
+/** After Fatal, Crossplane applies and deletes nothing and runs no later step, so nothing needs passing on. */
+function onlyTag({ tag }: Pipeline): Pipeline {
+  return { tag, context: undefined, resources: new Map(), composite: Buffer.alloc(0) };
+}
+
+function fatalResponse(reason: string, message: string): FunctionResponse {
+  const results = [{ severity: 'Fatal', reason, message } as const];
+  return { requirements: {}, desired: {}, conditions: [], results, ttlSeconds: 60 };
+}
+
+function internalError(fault: Fault): FunctionResponse {
+  return fatalResponse(
+    'InternalError',
+    `The function failed with a ${fault.type}, so nothing was changed. This is a bug: report it with the stack from the function's log.`,
+  );
+}
+
+function tooLarge(response: FunctionResponse, size: number): FunctionResponse {
+  const count = Object.keys(response.desired).length;
+  return fatalResponse(
+    'ResponseTooLarge',
+    `spec: the ${count} resources of this app, with what earlier pipeline steps desired, take ${size} bytes, and Crossplane accepts ${MAX_RESPONSE_BYTES}. Nothing was changed. Split the app into several, or release its retained resources.`,
+  );
+}
+
+export function faultOf(error: unknown): Fault {
+  if (!(error instanceof Error)) return { type: 'value that is not an Error', frames: [] };
+  const stack = error.stack ?? '';
+  const message = stack.indexOf(error.message);
+  const lines = message < 0 ? [] : stack.slice(message + error.message.length).split('\n');
+  const frames = lines.filter((line) => line.startsWith('    at ')).map((line) => line.trim());
+  return { type: error.constructor.name, frames };
+}
+
+/** The app that a composite stands for, for the calls in which the core makes no report. */
+function appOf(composite: Fields | undefined): AppId | undefined {
+  const metadata = composite?.metadata as Fields | null | undefined;
+  const claim = (composite?.spec as Fields | null | undefined)?.claimRef as Fields | null | undefined;
+  const source = metadata?.namespace ? metadata : (claim ?? metadata);
+  const name = text(source?.name);
+  return name === undefined ? undefined : { namespace: text(source?.namespace) ?? '', name };
+}
+
+function text(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}

@@ -1,0 +1,147 @@
+// google.protobuf.Struct, read straight into plain objects.
+
+import type { Fields } from '../../crossplane/protocol.ts';
+import { comesAfter, type Key, keyAt } from './keys.ts';
+import { Reader } from './reader.ts';
+
+/**
+ * Objects and lists nested deeper than this read as null. Nothing that we use lies so deep, and refusing the request
+ * would let one odd object freeze every app that requires it.
+ */
+export const MAX_DEPTH = 64;
+
+/** A value can take two bytes on the wire and fifty in memory, so the size limit alone would not bound memory. */
+export const MAX_VALUES = 1_000_000;
+
+export class TooManyValuesError extends Error {
+  override readonly name = 'TooManyValuesError';
+}
+
+/** What to leave unread, by field name: the whole field, or some of the fields inside it. */
+export type Omissions = ReadonlyMap<string, Omissions | 'all'>;
+
+// Tags, as literals because this loop is the hottest in the server.
+const ENTRY = 10; // Struct.fields, ListValue.values, and the key of a map entry
+const ENTRY_VALUE = 18;
+const NULL = 8;
+const NUMBER = 17;
+const STRING = 26;
+const BOOLEAN = 32;
+const STRUCT = 42;
+const LIST = 50;
+
+/** Beyond this many fields, sorting by insertion costs more than a call to `sort`. */
+const FEW = 48;
+
+export class StructReader extends Reader {
+  private budget = MAX_VALUES;
+  // The fields of every struct that is being read, innermost last.
+  private readonly keys: Key[] = [];
+  private readonly values: unknown[] = [];
+  private height = 0;
+
+  /** Reads the Struct that runs from the cursor to `end`. */
+  struct(end: number, omit: Omissions | undefined, depth = 0): Fields {
+    const base = this.height;
+    while (this.position < end) {
+      const tag = this.integer(end);
+      if (tag === ENTRY) this.entry(this.enter(end), omit, depth);
+      else this.skip(tag, end);
+    }
+    return this.assemble(base);
+  }
+
+  private entry(end: number, omit: Omissions | undefined, depth: number): void {
+    let keyStart = 0;
+    let keyEnd = 0;
+    let valueStart = 0;
+    let valueEnd = 0;
+    while (this.position < end) {
+      const tag = this.integer(end);
+      if (tag === ENTRY) {
+        keyEnd = this.enter(end);
+        keyStart = this.position;
+        this.position = keyEnd;
+      } else if (tag === ENTRY_VALUE) {
+        valueEnd = this.enter(end);
+        valueStart = this.position;
+        this.position = valueEnd;
+      } else this.skip(tag, end);
+    }
+    const key = keyAt(this.bytes, keyStart, keyEnd);
+    const inside = omit?.get(key.name);
+    if (inside === 'all') return;
+    this.position = valueStart;
+    const value = this.value(valueEnd, inside, depth);
+    this.position = end;
+    this.keys[this.height] = key;
+    this.values[this.height++] = value;
+  }
+
+  private value(end: number, omit: Omissions | undefined, depth: number): unknown {
+    if (--this.budget < 0) throw new TooManyValuesError(`the request holds more than ${MAX_VALUES} values`);
+    let value: unknown = null;
+    while (this.position < end) {
+      const tag = this.integer(end);
+      if (tag === STRING) value = this.string(end);
+      else if (tag === STRUCT && depth < MAX_DEPTH) value = this.struct(this.enter(end), omit, depth + 1);
+      else if (tag === BOOLEAN) value = this.integer(end) !== 0;
+      else if (tag === NUMBER) value = this.double(end);
+      else if (tag === LIST && depth < MAX_DEPTH) value = this.list(this.enter(end), depth + 1);
+      else {
+        this.skip(tag, end);
+        if (tag === NULL) value = null;
+      }
+    }
+    return value;
+  }
+
+  private list(end: number, depth: number): unknown[] {
+    const items: unknown[] = [];
+    while (this.position < end) {
+      const tag = this.integer(end);
+      if (tag === ENTRY) items.push(this.value(this.enter(end), undefined, depth));
+      else this.skip(tag, end);
+    }
+    return items;
+  }
+
+  /**
+   * Go writes a map's entries in random order. Sorting them keeps that order from reaching the output, and gives
+   * objects of one kind one hidden class in V8 where they would otherwise get a new one each.
+   */
+  private assemble(base: number): Fields {
+    const { keys, values, height } = this;
+    if (height - base > FEW) this.sortMany(base);
+    for (let next = base + 1; next < height; next++) {
+      const key = keys[next] as Key;
+      const value = values[next];
+      let at = next;
+      for (; at > base && comesAfter(keys[at - 1] as Key, key); at--) {
+        keys[at] = keys[at - 1] as Key;
+        values[at] = values[at - 1];
+      }
+      keys[at] = key;
+      values[at] = value;
+    }
+    const object: Record<string, unknown> = {};
+    for (let at = base; at < height; at++) {
+      const { name } = keys[at] as Key;
+      const value = values[at];
+      // Assigning to __proto__ would set the prototype. Like JSON.parse, we make it an ordinary field.
+      if (name !== '__proto__') object[name] = value;
+      else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
+    }
+    this.height = base;
+    return object;
+  }
+
+  private sortMany(base: number): void {
+    const entries = this.keys.slice(base, this.height).map((key, index) => ({ key, value: this.values[base + index] }));
+    entries.sort((a, b) => Number(comesAfter(a.key, b.key)) - Number(comesAfter(b.key, a.key)));
+    entries.forEach(({ key, value }, index) => {
+      this.keys[base + index] = key;
+      this.values[base + index] = value;
+    });
+  }
+}
