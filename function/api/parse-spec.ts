@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import { check, fieldName, identityOf, unknownFieldMessage, wrongType } from './faults.ts';
+import { annotationsOf, duplicateMessage } from './rules.ts';
+import { childOf, isObject, type Path, unwrap, valueAt } from './schema-tree.ts';
+import { type AppSpec, specSchema } from './spec.ts';
+
+const LIST_SECTIONS = ['sqs', 'sns', 's3', 'dynamodb', 'rds', 'kms', 'cloudformation'] as const;
+const SECTIONS = [...LIST_SECTIONS, 'alarms'] as const;
+const LISTS = ['resources', 'consumes', 'stacks'] as const;
+
+/** Something left out of a spec. What it covers must be held as it is, and not taken for removed. */
+export interface SpecIssue {
+  readonly section?: (typeof SECTIONS)[number];
+  readonly list?: (typeof LISTS)[number];
+  /** The name of the entry, or `namespace/name/resourceName` in `consumes`. Without it, the whole section is in doubt. */
+  readonly entry?: string;
+  readonly field: string;
+  /** What is wrong, and the remedy. */
+  readonly message: string;
+}
+
+/** An issue with the place of the value in the manifest, from `spec` down. */
+export interface PlacedIssue extends SpecIssue {
+  readonly path: Path;
+}
+
+/** What Crossplane adds to the spec of a composite or a claim. */
+const CROSSPLANE_FIELDS = new Set([
+  'crossplane',
+  'claimRef',
+  'compositeDeletePolicy',
+  'compositionRef',
+  'compositionRevisionRef',
+  'compositionRevisionSelector',
+  'compositionSelector',
+  'compositionUpdatePolicy',
+  'environmentConfigRefs',
+  'publishConnectionDetailsTo',
+  'resourceRef',
+  'resourceRefs',
+  'writeConnectionSecretToRef',
+]);
+
+export function withoutCrossplaneFields(raw: unknown): unknown {
+  return isObject(raw) ? Object.fromEntries(Object.entries(raw).filter(([key]) => !CROSSPLANE_FIELDS.has(key))) : raw;
+}
+
+/** Reads a spec and applies its defaults. An invalid entry is left out and reported, and the rest survives. */
+export function parseSpec(raw: unknown): { spec: AppSpec; issues: SpecIssue[] } {
+  const { spec, issues } = examineSpec(raw);
+  const order = ({ field, message }: SpecIssue) => `${field} ${message}`;
+  return {
+    spec,
+    issues: issues.map(({ path: _, ...issue }) => issue).sort((a, b) => (order(a) < order(b) ? -1 : 1)),
+  };
+}
+
+export function examineSpec(raw: unknown): { spec: AppSpec; issues: PlacedIssue[] } {
+  const input = withoutCrossplaneFields(raw);
+  const whole = specSchema.safeParse(input);
+  if (whole.success) return { spec: whole.data, issues: [] };
+
+  const issues: PlacedIssue[] = [];
+  const report: Report = (path, message) => issues.push(placedIssue(input, path, message));
+  if (input === undefined || input === null) report([], 'is required: write spec: {} for an app that needs nothing');
+  return { spec: (salvage(specSchema, input, [], report) ?? {}) as AppSpec, issues };
+}
+
+export function placedIssue(spec: unknown, path: Path, message: string): PlacedIssue {
+  const section = SECTIONS.find((name) => name === path[0]);
+  const list = section && LISTS.find((name) => name === path[1]);
+  const listSchema = list && childOf(specSchema.shape[section], list);
+  const entry = listSchema && path.length > 2 ? identityOf(listSchema, valueAt(spec, path.slice(0, 3))) : undefined;
+  return {
+    ...(section && { section }),
+    ...(listSchema && { list }),
+    ...(entry !== undefined && { entry }),
+    field: fieldName('spec', specSchema, spec, path),
+    message,
+    path,
+  };
+}
+
+type Report = (path: Path, message: string) => void;
+
+/** The spec, its sections and their lists are taken apart. Anything smaller stands or falls whole. */
+function salvage(schema: z.ZodType, value: unknown, path: Path, report: Report): unknown {
+  if (value === undefined || value === null) return undefined;
+  if (path.length === 0 || (path.length === 1 && LIST_SECTIONS.some((name) => name === path[0]))) {
+    return salvageFields(schema, value, path, report);
+  }
+  const list = unwrap(schema);
+  if (list instanceof z.ZodArray && Array.isArray(value)) return salvageEntries(list, value, path, report);
+  return allOrNothing(schema, value, path, report);
+}
+
+function salvageFields(schema: z.ZodType, value: unknown, path: Path, report: Report): unknown {
+  if (!isObject(value)) {
+    const misplacedList = Array.isArray(value) && path.length > 0;
+    const home = path[0] === 'cloudformation' ? 'stacks' : 'resources';
+    report(path, misplacedList ? `must not be a list itself: put the items under ${home}` : wrongType('object', value));
+    return undefined;
+  }
+  const kept: Record<string, unknown> = {};
+  for (const [key, property] of Object.entries(value)) {
+    const child = childOf(schema, key);
+    // Several sections have the same lists, so at the top there is no one place to move a stray list to.
+    const strayList = path.length === 0 && LISTS.some((name) => name === key);
+    if (strayList) report([key], 'is not a field here: move it under its service, such as sqs or cloudformation');
+    else if (!child) report([...path, key], unknownFieldMessage(key, schema));
+    const salvaged = child && salvage(child, property, [...path, key], report);
+    if (salvaged !== undefined) kept[key] = salvaged;
+  }
+  return kept;
+}
+
+function salvageEntries(list: z.ZodArray, items: readonly unknown[], path: Path, report: Report): unknown {
+  const { listKeys: keys = [], maxItems: max = Infinity } = annotationsOf(list);
+  if (items.length > max) {
+    report(path, `has ${items.length} items: keep at most ${max}, and move the rest to another app`);
+    return undefined;
+  }
+  const identities = items.map((item) =>
+    identityOf(list, item) === undefined ? undefined : JSON.stringify(keys.map((key) => valueAt(item, [key]))),
+  );
+  return items.flatMap((item, index) => {
+    const entry = allOrNothing(list.element as z.ZodType, item, [...path, index], report);
+    const identity = identities[index];
+    // No copy of a duplicate is kept: nothing says which of them was meant.
+    const duplicate = identity !== undefined && identities.indexOf(identity) !== identities.lastIndexOf(identity);
+    if (duplicate && identities.indexOf(identity) < index) report([...path, index], duplicateMessage(keys));
+    return entry === undefined || duplicate ? [] : [entry];
+  });
+}
+
+function allOrNothing(schema: z.ZodType, value: unknown, path: Path, report: Report): unknown {
+  const result = check(schema, value);
+  if ('value' in result) return result.value;
+  for (const fault of result.faults) report([...path, ...fault.path], fault.message);
+  return undefined;
+}

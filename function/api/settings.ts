@@ -1,0 +1,139 @@
+import { partitionOf } from '../aws/partitions.ts';
+import { check, type Fault, fieldName } from './faults.ts';
+import { matchesGlob } from './globs.ts';
+import type { Path } from './schema-tree.ts';
+import { type NamespaceOverride, SETTING_DEFAULTS, type SettingValues, settingsSchema } from './settings-schema.ts';
+import { MAX_TAGS } from './tags.ts';
+
+export { matchesGlob };
+
+/** The name of the EnvironmentConfig that holds the settings. */
+export const SETTINGS_NAME = 'app-dependencies';
+
+/** The settings as the platform wrote them, with defaults. */
+export interface ClusterSettings extends SettingValues {
+  readonly namespaces?: readonly string[];
+  readonly namespaceOverrides: readonly NamespaceOverride[];
+}
+
+/** The settings of one namespace. */
+export interface Settings extends SettingValues {
+  readonly eksClusterName: string;
+  /** Whether the namespace may use the product. */
+  readonly enabled: boolean;
+}
+
+export interface SettingsIssue {
+  /** Such as `data.namespaceOverrides[0].region`. */
+  readonly field: string;
+  readonly message: string;
+  /** The place of the value, from `data` down. */
+  readonly path: Path;
+}
+
+/** Reads the `data` of the EnvironmentConfig. Settings are used whole or not at all: a dropped key could be a guardrail. */
+export function parseSettings(data: unknown): { settings: ClusterSettings } | { issues: SettingsIssue[] } {
+  const refuse = (faults: readonly Fault[]) => ({
+    issues: faults.map((fault) => ({ ...fault, field: fieldName('data', settingsSchema, data, fault.path) })),
+  });
+  const result = check(settingsSchema, data ?? {});
+  if ('faults' in result) return refuse(result.faults);
+
+  const settings: ClusterSettings = { ...SETTING_DEFAULTS, namespaceOverrides: [], ...written(result.value) };
+  const baseFaults = contradictions(settings);
+  if (baseFaults.length > 0) return refuse(baseFaults);
+
+  const overrideFaults = settings.namespaceOverrides.flatMap((override, index) =>
+    contradictions(merged(settings, override)).map(({ path, message }) => {
+      const key = path[0] as keyof SettingValues;
+      const inherited = override[key] === undefined && settings[key] !== undefined;
+      return {
+        path: ['namespaceOverrides', index, ...path],
+        message: inherited ? `${message}. It is inherited: set it in this override` : message,
+      };
+    }),
+  );
+  return overrideFaults.length > 0 ? refuse(overrideFaults) : { settings };
+}
+
+export function settingsFor(settings: ClusterSettings, namespace: string): Settings {
+  const override = settings.namespaceOverrides.find(({ namespaces }) => matchesGlob(namespaces, namespace));
+  const values = merged(settings, override);
+  return {
+    ...values,
+    eksClusterName: values.eksClusterName ?? values.clusterName,
+    enabled: settings.namespaces === undefined || matchesGlob(settings.namespaces, namespace),
+  };
+}
+
+/** Without the keys whose value is undefined, which would hide a default when spread. */
+function written<T extends object>(values: T): T {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+}
+
+function merged(settings: ClusterSettings, override: NamespaceOverride | undefined): SettingValues {
+  const { namespaces: _enabled, namespaceOverrides: _overrides, ...base } = settings;
+  if (!override) return base;
+  const { namespaces: _matched, ...own } = override;
+  return {
+    ...base,
+    ...written(own),
+    tags: { ...base.tags, ...own.tags },
+    limits: { ...base.limits, ...written(own.limits ?? {}) },
+  };
+}
+
+/** What is wrong between keys that are each valid. */
+function contradictions(values: SettingValues): Fault[] {
+  const faults: Fault[] = [];
+  const partition = partitionOf(values.region).id;
+  const checkArn = (path: Path, arn: string | undefined) => {
+    if (arn === undefined) return;
+    const [, itsPartition, , , itsAccount] = arn.split(':');
+    if (itsPartition !== partition) {
+      const message = `is in partition ${itsPartition}, but ${values.region} is in ${partition}: use an ARN that starts with arn:${partition}:`;
+      faults.push({ path, message });
+    } else if (itsAccount !== values.accountId && itsAccount !== 'aws') {
+      const message = `is in account ${itsAccount}, but accountId is ${values.accountId}: use an ARN of that account`;
+      faults.push({ path, message });
+    }
+  };
+
+  if (values.identity !== 'podIdentity') {
+    checkArn(['oidcProviderArn'], values.oidcProviderArn);
+    faults.push(...issuerFaults(values));
+  }
+  checkArn(['permissionsBoundaryArn'], values.permissionsBoundaryArn);
+  checkArn(['readerRoleArn'], values.readerRoleArn);
+  for (const [index, arn] of values.cloudformationRoleArns.entries()) checkArn(['cloudformationRoleArns', index], arn);
+
+  const tagKeys = Object.keys(values.tags);
+  if (tagKeys.length > MAX_TAGS) {
+    faults.push({
+      path: ['tags'],
+      message: `has ${tagKeys.length} keys with those inherited: keep at most ${MAX_TAGS}`,
+    });
+  }
+  for (const key of values.requiredTagKeys) {
+    if (values.lockedTagKeys.includes(key) && !tagKeys.includes(key)) {
+      const message = `has no ${key}, which is both required and locked, so no app could comply: give it a value`;
+      faults.push({ path: ['tags'], message });
+    }
+  }
+  return faults;
+}
+
+function issuerFaults({ identity, oidcProviderArn, oidcProviderUrl }: SettingValues): Fault[] {
+  const message = `is required when identity is ${identity}: add it, or set identity: podIdentity`;
+  if (oidcProviderArn === undefined || oidcProviderUrl === undefined) {
+    return Object.entries({ oidcProviderArn, oidcProviderUrl }).flatMap(([key, value]) =>
+      value === undefined ? [{ path: [key], message }] : [],
+    );
+  }
+  // IAM names a provider after its issuer. With any other, no token would ever match the trust policy.
+  const issuer = oidcProviderArn.slice(oidcProviderArn.indexOf('/') + 1).replace(/[/]$/, '');
+  if (oidcProviderUrl.replace(/^https:[/][/]|[/]$/g, '') === issuer) return [];
+  return [
+    { path: ['oidcProviderUrl'], message: `is not the issuer that oidcProviderArn names: use https://${issuer}` },
+  ];
+}
