@@ -1,11 +1,13 @@
 // Finds the programs and folders that the slow test tiers need.
 
 import { accessSync, constants, existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** Where `npm run tools` installs. */
-export const TOOLS_DIR = fileURLToPath(new URL('../../.tools', import.meta.url));
+export const TOOLS_DIR = resolve(
+  process.env.APPDEPS_TOOLS_DIR ?? fileURLToPath(new URL('../../.tools', import.meta.url)),
+);
 
 function isExecutable(path: string): boolean {
   try {
