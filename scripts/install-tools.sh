@@ -15,7 +15,7 @@ Usage: npm run tools [-- GROUP...]
 
 Groups (default: all)
   cluster      etcd, kube-apiserver, kube-controller-manager, kubectl     needs micromamba
-  crossplane   crossplane-core and its CRDs, crossplane (the CLI)         needs Go
+  crossplane   crossplane-core and its CRDs, crossplane (CLI), kstatus    needs Go
   aws          moto_server, tofu, terraform-provider-aws                  needs micromamba
   checks       crane, actionlint, prometheus, lua, promtool               needs micromamba, and apt for promtool
 
@@ -61,14 +61,15 @@ install_crossplane() (
   export GOTOOLCHAIN=$GO_TOOLCHAIN CGO_ENABLED=0 GOGC=400
   build() {
     local version
-    version=$(go list -m -f '{{.Version}}' "$2") || return
+    version=$(go list -f '{{.Module.Version}}' "$2") || return
     go build -trimpath -gcflags=all=-dwarf=false -o "$dest/crossplane/$1" \
       -ldflags "-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$version" \
-      "$2/cmd/crossplane" && link "crossplane/$1" "$1"
+      "$2" && link "crossplane/$1" "$1"
   }
   mkdir -p "$dest/crossplane"
-  build crossplane-core github.com/crossplane/crossplane/v2 || return
-  build crossplane github.com/crossplane/cli/v2 || return
+  build crossplane-core github.com/crossplane/crossplane/v2/cmd/crossplane || return
+  build crossplane github.com/crossplane/cli/v2/cmd/crossplane || return
+  build kstatus ./kstatus || return
 
   local source
   source=$(go list -m -f '{{.Dir}}' github.com/crossplane/crossplane/v2) || return
@@ -103,10 +104,9 @@ part() {
     echo "$stamp" >"$dest/stamps/$name"
     echo "$name: installed in $((SECONDS - started)) s"
   else
-    {
-      echo "$name: could not install $(xargs <<<"$programs"). The tests also look for them on PATH."
-      tail -n 15 "$dest/logs/$name.log" | sed 's/^/  /'
-    } >&2
+    # One write, so that the report of the Go build is not mixed with another.
+    printf '%s\n' "$name: could not install $(xargs <<<"$programs"). The tests also look for them on PATH.
+$(tail -n 15 "$dest/logs/$name.log" | sed 's/^/  /')" >&2
     return 1
   fi
 }
@@ -127,8 +127,8 @@ status=0
 
 # The Go build takes minutes, so the downloads run beside it.
 if wants crossplane; then
-  part crossplane "$GO_TOOLCHAIN $(cat "$root"/tools/crossplane/go.{mod,sum})" 'crossplane-core crossplane' \
-    install_crossplane &
+  part crossplane "$GO_TOOLCHAIN $(cat "$root"/tools/crossplane/{go.mod,go.sum,kstatus/*.go})" \
+    'crossplane-core crossplane kstatus' install_crossplane &
   go_build=$!
 fi
 for group in cluster aws checks; do
