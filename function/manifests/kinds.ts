@@ -1,0 +1,74 @@
+import { printable } from '../api/faults.ts';
+import { isObject, type Path, valueAt } from '../api/schema-tree.ts';
+import { SETTINGS_NAME } from '../api/settings.ts';
+import { API_GROUP, API_VERSION } from '../api/spec.ts';
+import { nearest } from '../api/spelling.ts';
+import { SUBNET_GROUP_GRANT_KIND } from '../api/subnet-group-grant.ts';
+
+export type Verdict =
+  | { readonly is: 'app' | 'grant' | 'settings' | 'workload' }
+  | { readonly is: 'list'; readonly path: Path; readonly items: readonly unknown[] }
+  | { readonly is: 'other'; readonly warning?: string }
+  | { readonly is: 'mistake'; readonly path: Path; readonly message: string };
+
+const APP_KIND = 'AppDependencies';
+const CLAIM_COMPOSITE_KIND = 'XAppDependencies';
+const OUR_KINDS = [APP_KIND, SUBNET_GROUP_GRANT_KIND];
+const SETTINGS_GROUP = 'apiextensions.crossplane.io';
+const WORKLOAD_KINDS = ['ServiceAccount', 'ConfigMap', 'Secret'];
+
+const mistake = (path: Path, message: string): Verdict => ({ is: 'mistake', path, message });
+
+/** What a document is. One that was meant to be ours is a mistake, and never passed over as another kind. */
+export function classify(value: unknown): Verdict {
+  if (Array.isArray(value)) return { is: 'list', path: [], items: value };
+  if (!isObject(value)) {
+    return mistake([], 'is not a Kubernetes object: write a mapping with apiVersion, kind and metadata');
+  }
+  const kind = typeof value.kind === 'string' ? value.kind : '';
+  const apiVersion = typeof value.apiVersion === 'string' ? value.apiVersion : '';
+
+  if (kind === 'List' || (kind.endsWith('List') && Array.isArray(value.items))) {
+    if (Array.isArray(value.items)) return { is: 'list', path: ['items'], items: value.items };
+    return value.items === null ? { is: 'list', path: [], items: [] } : mistake(['items'], 'must be a list of objects');
+  }
+  if (OUR_KINDS.includes(kind)) {
+    if (apiVersion !== API_VERSION) return mistake(['apiVersion'], `must be ${API_VERSION} for ${kind}: write that`);
+    return { is: kind === APP_KIND ? 'app' : 'grant' };
+  }
+  if (kind === CLAIM_COMPOSITE_KIND) {
+    return { is: 'other', warning: `${kind} is ignored: give the ${APP_KIND} claim that it belongs to` };
+  }
+  if (apiVersion.startsWith(`${API_GROUP}/`) || (kind === '' && Object.values(value).includes(APP_KIND))) {
+    const meant = nearest(kind, OUR_KINDS);
+    const remedy = meant ? `did you mean ${meant}?` : `write kind: ${OUR_KINDS.join(' or ')}`;
+    return mistake(['kind'], `${kind === '' ? 'is required' : `cannot be "${printable(kind)}"`}: ${remedy}`);
+  }
+  if (apiVersion === 'v1' && WORKLOAD_KINDS.includes(kind)) {
+    const nameless = valueAt(value, ['metadata', 'name']) === undefined;
+    return { is: nameless || isComposed(value) ? 'other' : 'workload' };
+  }
+  return classifySettings(value, apiVersion, kind);
+}
+
+function classifySettings(object: Record<string, unknown>, apiVersion: string, kind: string): Verdict {
+  const named = valueAt(object, ['metadata', 'name']) === SETTINGS_NAME;
+  const hasSettings = ['clusterName', 'accountId'].every((key) => valueAt(object, ['data', key]) !== undefined);
+  if (kind !== 'EnvironmentConfig') {
+    return named && hasSettings
+      ? mistake(['kind'], 'must be EnvironmentConfig for settings: write that')
+      : { is: 'other' };
+  }
+  if (!named) {
+    const warning = `this EnvironmentConfig is ignored: settings are read from the one named ${SETTINGS_NAME}`;
+    return { is: 'other', ...(hasSettings && { warning }) };
+  }
+  if (apiVersion.startsWith(`${SETTINGS_GROUP}/`)) return { is: 'settings' };
+  return mistake(['apiVersion'], `must be ${SETTINGS_GROUP}/v1beta1 for ${kind}: write that`);
+}
+
+/** What an app composed is output. Read as input, it would stand in the way of that same app. */
+function isComposed(object: Record<string, unknown>): boolean {
+  const owners = valueAt(object, ['metadata', 'ownerReferences']);
+  return Array.isArray(owners) && owners.some((owner) => valueAt(owner, ['apiVersion']) === API_VERSION);
+}

@@ -1,0 +1,16 @@
+import { ManifestError } from './errors.ts';
+
+// Each is far beyond any real manifest, and low enough that a refusal is quick and takes little memory.
+
+export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+/** A document is held whole while it is parsed, at many times its size. */
+export const MAX_DOCUMENT_TOKENS = 600_000;
+export const MAX_FILE_TOKENS = 2_000_000;
+export const MAX_DEPTH = 64;
+/** What the aliases of one file may expand to. Every 32 characters of text count as one more value. */
+export const MAX_ALIASED_VALUES = 200_000;
+
+export function tooLarge(file: string): ManifestError {
+  const message = `is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB: split it into several files`;
+  return new ManifestError([{ file, message }]);
+}

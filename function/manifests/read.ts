@@ -1,0 +1,224 @@
+import type { z } from 'zod';
+import { check, fieldName, printable } from '../api/faults.ts';
+import { examineSpec, withoutCrossplaneFields } from '../api/parse-spec.ts';
+import { isObject, type Path, valueAt, withoutNulls } from '../api/schema-tree.ts';
+import { type ClusterSettings, parseSettings, SETTINGS_NAME } from '../api/settings.ts';
+import { type AppSpec, specSchema } from '../api/spec.ts';
+import { type SubnetGroupGrantSpec, subnetGroupGrantSchema } from '../api/subnet-group-grant.ts';
+import { type ParsedDocument, parseDocuments } from './documents.ts';
+import { compositeEnvelope, type ManifestObject, settingsEnvelope, workloadEnvelope } from './envelope.ts';
+import { formatProblem, type InputProblem, ManifestError } from './errors.ts';
+import { classify } from './kinds.ts';
+import { type Origin, originOf, placeAt, problemAt } from './origin.ts';
+import { decodeText } from './text.ts';
+
+export type { ManifestObject, Origin };
+
+export interface Source {
+  readonly name: string;
+  readonly text: string | Uint8Array;
+}
+
+export interface Manifest {
+  /** As written, without status and what the API server or Crossplane adds. */
+  readonly object: ManifestObject;
+  readonly origin: Origin;
+}
+
+export interface AppManifest extends Manifest {
+  readonly namespace: string;
+  readonly name: string;
+  readonly spec: AppSpec;
+}
+
+export interface SettingsManifest extends Manifest {
+  readonly settings: ClusterSettings;
+}
+
+export interface GrantManifest extends Manifest {
+  readonly name: string;
+  readonly spec: SubnetGroupGrantSpec;
+}
+
+/** Each list is sorted by namespace and name, so the order of the files does not matter. */
+export interface Manifests {
+  apps: AppManifest[];
+  settings?: SettingsManifest;
+  grants: GrantManifest[];
+  /** ServiceAccounts, ConfigMaps and Secrets. */
+  objects: Manifest[];
+  /** How many objects were of other kinds. */
+  ignored: number;
+  warnings: string[];
+}
+
+interface Reading {
+  readonly found: Manifests;
+  readonly problems: InputProblem[];
+  readonly declaredAt: Map<string, Origin>;
+  readonly namespace: string;
+}
+
+/** Past this many problems, reading on would only cost memory. */
+const MAX_PROBLEMS = 1000;
+
+/** Reads and validates manifests. It throws a ManifestError with the problems of all the sources. */
+export function readManifests(sources: readonly Source[], options: { readonly namespace?: string } = {}): Manifests {
+  const found: Manifests = { apps: [], grants: [], objects: [], ignored: 0, warnings: [] };
+  const reading: Reading = { found, problems: [], declaredAt: new Map(), namespace: options.namespace ?? 'default' };
+  for (const { name, text } of sources) {
+    try {
+      for (const document of parseDocuments(name, decodeText(name, text))) readDocument(document, reading);
+    } catch (error) {
+      if (!(error instanceof ManifestError)) throw error;
+      reading.problems.push(...error.problems);
+    }
+  }
+  if (reading.problems.length > 0) throw new ManifestError(reading.problems);
+  for (const list of [found.apps, found.grants, found.objects]) {
+    list.sort((a, b) => (identityOf(a.object) < identityOf(b.object) ? -1 : 1));
+  }
+  return found;
+}
+
+function identityOf({ kind, metadata }: ManifestObject): string {
+  return `${kind} ${metadata.namespace === undefined ? '' : `${metadata.namespace}/`}${metadata.name}`;
+}
+
+function readDocument(document: ParsedDocument, reading: Reading): void {
+  const { found, problems } = reading;
+  if (problems.length > MAX_PROBLEMS) return;
+  const verdict = classify(document.value);
+  const before = problems.length;
+  switch (verdict.is) {
+    case 'list':
+      for (const [index, value] of verdict.items.entries()) {
+        const place = placeAt(document.place, [...verdict.path, index]);
+        // The items of a bare list can be anything, as in a kustomize patch.
+        if (isObject(value) || verdict.path.length > 0) readDocument({ ...document, value, place }, reading);
+      }
+      return;
+    case 'app':
+      readApp(document, reading);
+      break;
+    case 'settings':
+      readSettings(document, reading);
+      break;
+    case 'grant':
+      readGrant(document, reading);
+      break;
+    case 'workload': {
+      const object = readEnvelope(workloadEnvelope, document, reading, reading.namespace);
+      if (object) found.objects.push({ object, origin: originOf(document) });
+      break;
+    }
+    case 'mistake':
+      problems.push(problemAt(document, verdict.path, verdict.path.join('.'), verdict.message));
+      break;
+    case 'other':
+      found.ignored++;
+      if (verdict.warning) found.warnings.push(formatProblem(problemAt(document, [], '', verdict.warning)));
+      break;
+  }
+  for (const problem of problems.splice(before).sort((a, b) => (a.line ?? 0) - (b.line ?? 0))) problems.push(problem);
+}
+
+function readApp(document: ParsedDocument, reading: Reading): void {
+  const envelope = readEnvelope(compositeEnvelope, document, reading, reading.namespace);
+  const raw = valueAt(document.value, ['spec']);
+  if (!envelope && raw === undefined) return;
+  const { spec, issues } = examineSpec(raw);
+  for (const { path, field, message } of issues) {
+    reading.problems.push(problemAt(document, ['spec', ...path], field, message));
+  }
+  if (!envelope) return;
+  const { name, namespace = reading.namespace } = envelope.metadata;
+  const object = { ...envelope, spec: withoutNulls(specSchema, withoutCrossplaneFields(raw)) };
+  reading.found.apps.push({ namespace, name, object, spec, origin: originOf(document) });
+}
+
+function readSettings(document: ParsedDocument, reading: Reading): void {
+  const object = readEnvelope(settingsEnvelope, document, reading);
+  if (!object) return;
+  const result = parseSettings(object.data);
+  if ('settings' in result) {
+    reading.found.settings = { object, settings: result.settings, origin: originOf(document) };
+    return;
+  }
+  for (const { path, field, message } of result.issues) {
+    reading.problems.push(problemAt(document, ['data', ...path], field, message));
+  }
+}
+
+function readGrant(document: ParsedDocument, reading: Reading): void {
+  const envelope = readEnvelope(compositeEnvelope, document, reading);
+  if (!envelope) return;
+  const raw = withoutCrossplaneFields(envelope.spec) ?? {};
+  const spec = checked(subnetGroupGrantSchema, raw, ['spec'], document, reading);
+  if (!spec) return;
+  const { name } = envelope.metadata;
+  reading.found.grants.push({ name, object: { ...envelope, spec }, spec, origin: originOf(document) });
+}
+
+/** `fallbackNamespace` is undefined for a cluster-scoped kind. */
+function readEnvelope(
+  schema: typeof compositeEnvelope | typeof settingsEnvelope | typeof workloadEnvelope,
+  document: ParsedDocument,
+  reading: Reading,
+  fallbackNamespace?: string,
+): ManifestObject | undefined {
+  const parsed = checked(schema, withoutAnchorHolders(document, reading), [], document, reading);
+  if (!parsed) return undefined;
+  const { status: _status, ...rest } = parsed as typeof parsed & { status?: unknown };
+  const { name, namespace, labels, annotations: allAnnotations } = parsed.metadata;
+  const { 'kubectl.kubernetes.io/last-applied-configuration': _copy, ...annotations } = allAnnotations ?? {};
+  const metadata = {
+    name,
+    ...(fallbackNamespace !== undefined && { namespace: namespace ?? fallbackNamespace }),
+    ...(labels && { labels }),
+    ...(Object.keys(annotations).length > 0 && { annotations }),
+  };
+  const object = { ...rest, metadata };
+
+  const identity = identityOf(object);
+  const first = reading.declaredAt.get(identity);
+  if (first) {
+    const remedy = name === SETTINGS_NAME ? 'give one settings file at a time' : 'remove or rename one of them';
+    const message = `${identity} is already declared at ${first.file}:${first.line}: ${remedy}`;
+    reading.problems.push(problemAt(document, ['metadata', 'name'], 'metadata.name', message));
+    return undefined;
+  }
+  reading.declaredAt.set(identity, originOf(document));
+  return object;
+}
+
+/** Compose and GitLab files keep anchors under top-level keys such as x-defaults, and people carry the habit over. */
+function withoutAnchorHolders(document: ParsedDocument, reading: Reading): unknown {
+  const kept = Object.entries(document.value as object).filter(([key]) => {
+    if (!/^(x-|\.|_)/.test(key)) return true;
+    const message = "is ignored here, but kubectl's validation refuses it: put each anchor where it is first used";
+    reading.found.warnings.push(formatProblem(problemAt(document, [key], printable(key), message)));
+    return false;
+  });
+  return Object.fromEntries(kept);
+}
+
+function checked<S extends z.ZodType>(
+  schema: S,
+  raw: unknown,
+  at: Path,
+  document: ParsedDocument,
+  reading: Reading,
+): z.output<S> | undefined {
+  const result = check(schema, raw);
+  if ('value' in result) return result.value;
+  for (const { path, message } of result.faults) {
+    const strayed =
+      schema === (compositeEnvelope as z.ZodType) &&
+      path.length === 1 &&
+      Object.hasOwn(specSchema.shape, path[0] ?? '');
+    const text = strayed ? 'is not a field here: indent it under spec' : message;
+    reading.problems.push(problemAt(document, [...at, ...path], fieldName(at.join('.'), schema, raw, path), text));
+  }
+  return undefined;
+}
