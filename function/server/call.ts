@@ -144,7 +144,12 @@ function onlyTag({ tag }: Pipeline): Pipeline {
 
 function fatalResponse(reason: string, message: string): FunctionResponse {
   const results = [{ severity: 'Fatal', reason, message } as const];
-  return { requirements: {}, desired: {}, conditions: [], results, ttlSeconds: 60 };
+  // Crossplane leaves Ready as it was, so these are what tells a GitOps tool that the app is stuck.
+  const conditions = [
+    { type: 'Stalled', status: 'True', reason, message },
+    { type: 'Reconciling', status: 'False', reason },
+  ] as const;
+  return { requirements: {}, desired: {}, conditions, results, ttlSeconds: 60 };
 }
 
 function internalError(fault: Fault): FunctionResponse {

@@ -13,7 +13,11 @@ const SERVING = 1;
 const NOT_SERVING = 2;
 const SERVICE_UNKNOWN = 3;
 
-type Watch = ServerWritableStream<string, number>;
+interface Request {
+  readonly service: string;
+}
+
+type Watch = ServerWritableStream<Request, number>;
 
 export class Health {
   private state = SERVING;
@@ -24,7 +28,7 @@ export class Health {
   constructor(server: Server, service: string) {
     this.names = ['', service];
     const register = (method: string, type: string, handler: Parameters<Server['register']>[1]): boolean =>
-      server.register(`/grpc.health.v1.Health/${method}`, handler, encodeState, decodeName, type);
+      server.register(`/grpc.health.v1.Health/${method}`, handler, encodeState, decodeRequest, type);
     register('Check', 'unary', this.check.bind(this) as never);
     register('Watch', 'serverStream', this.watch.bind(this) as never);
   }
@@ -37,18 +41,18 @@ export class Health {
   stopServing(): void {
     this.state = NOT_SERVING;
     for (const watch of this.watches) {
-      if (this.names.includes(watch.request)) watch.write(NOT_SERVING);
+      if (this.names.includes(watch.request.service)) watch.write(NOT_SERVING);
       watch.end();
     }
   }
 
-  private check({ request }: ServerUnaryCall<string, number>, reply: sendUnaryData<number>): void {
-    if (this.names.includes(request)) reply(null, this.state);
+  private check({ request }: ServerUnaryCall<Request, number>, reply: sendUnaryData<number>): void {
+    if (this.names.includes(request.service)) reply(null, this.state);
     else reply({ code: status.NOT_FOUND, details: 'No such service.' });
   }
 
   private watch(watch: Watch): void {
-    watch.write(this.names.includes(watch.request) ? this.state : SERVICE_UNKNOWN);
+    watch.write(this.names.includes(watch.request.service) ? this.state : SERVICE_UNKNOWN);
     if (!this.serving) {
       watch.end();
       return;
@@ -58,8 +62,8 @@ export class Health {
   }
 }
 
-function decodeName(request: Buffer): string {
-  return singleField(request, 1).toString();
+function decodeRequest(request: Buffer): Request {
+  return { service: singleField(request, 1).toString() };
 }
 
 function encodeState(state: unknown): Buffer {

@@ -7,7 +7,7 @@ import type { Parts } from './server.ts';
 
 export const PARTS: Parts = {
   run: runFunction,
-  preview: async (request, now) => (await import('../preview/converged.ts')).runConverged(request, { now }),
+  preview: async (request, now) => (await import('../preview/converged.ts')).convergedResponse(request, { now }),
   createReader: async (onRead) => (await import('../aws/reader/reader.ts')).createAwsReader({ onRead }),
 };
 
