@@ -1,0 +1,44 @@
+// `version`: this program's, and with --server the cluster's.
+
+import { z } from 'zod';
+import manifest from '../../../package.json' with { type: 'json' };
+import { API_VERSION } from '../../api/spec.ts';
+import { flavourOf } from './apps.ts';
+import { tolerate } from './errors.ts';
+import type { ConnectionFlags, OutputFlags } from './flags.ts';
+import { show } from './output.ts';
+
+export interface VersionFlags extends ConnectionFlags, OutputFlags {
+  readonly server?: boolean;
+}
+
+const functionSchema = z.object({ spec: z.object({ package: z.string() }) });
+
+async function serverVersions(flags: ConnectionFlags) {
+  const { connect } = await import('./client.ts');
+  const cluster = connect(flags);
+  const flavour = await flavourOf(cluster);
+  const [{ gitVersion }, functions] = await Promise.all([
+    cluster.get('/version', z.object({ gitVersion: z.string() })),
+    cluster.list('/apis/pkg.crossplane.io/v1/functions', functionSchema).catch(tolerate(403, 404)),
+  ]);
+  const image = functions?.map(({ spec }) => spec.package).find((name) => /\/function-app-dependencies[:@]/.test(name));
+  return { kubernetes: gitVersion, flavour, function: image };
+}
+
+export async function version(flags: VersionFlags): Promise<number> {
+  const client = `v${manifest.version}`;
+  const server = flags.server ? await serverVersions(flags) : undefined;
+  show(flags, 'Version', { client, apiVersion: API_VERSION, server }, () => [
+    `Client:      ${client}`,
+    `API:         ${API_VERSION}`,
+    ...(server
+      ? [
+          `Kubernetes:  ${server.kubernetes}`,
+          `Flavour:     ${server.flavour}`,
+          `Function:    ${server.function ?? 'not visible to you'}`,
+        ]
+      : []),
+  ]);
+  return 0;
+}
