@@ -33,7 +33,18 @@ spec:
                   app.kubernetes.io/name: function-app-dependencies
           containers:
             - name: package-runtime
-              env: []
+              env:
+                - name: APPDEPS_METRICS_ADDRESS
+                  value: ":8080"
+                - name: APPDEPS_HEALTH_ADDRESS
+                  value: ":8081"
+              ports:
+                - name: metrics
+                  containerPort: 8080
+                  protocol: TCP
+                - name: health
+                  containerPort: 8081
+                  protocol: TCP
               # No CPU limit: throttling would only slow every reconcile down.
               resources:
                 requests:
@@ -50,13 +61,13 @@ spec:
               readinessProbe:
                 httpGet:
                   path: /readyz
-                  port: 8080
+                  port: health
                 periodSeconds: 5
                 timeoutSeconds: 3
               livenessProbe:
                 httpGet:
                   path: /healthz
-                  port: 8080
+                  port: health
                 periodSeconds: 10
                 timeoutSeconds: 5
                 failureThreshold: 6

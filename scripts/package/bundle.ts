@@ -1,0 +1,38 @@
+// The function as one JavaScript file, with the licences of the libraries in it.
+
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { librariesIn, notices } from './licences.ts';
+import { ROOT } from './release.ts';
+
+export async function bundleFunction(folder: string): Promise<void> {
+  const { metafile, outputFiles } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['function/server/main.ts'],
+    outfile: join(folder, 'server.mjs'),
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    format: 'esm',
+    // The AWS SDK's ES modules let unused commands be dropped. Names stay, so that a logged stack can be read.
+    mainFields: ['module', 'main'],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 500,
+    legalComments: 'none',
+    banner: {
+      js: "import { createRequire as $require } from 'node:module'; const require = $require(import.meta.url);",
+    },
+    metafile: true,
+    write: false,
+    logLevel: 'error',
+  });
+  const licences = notices(librariesIn(Object.keys(metafile.inputs)));
+
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  for (const { path, contents } of outputFiles) writeFileSync(path, contents);
+  writeFileSync(join(folder, 'THIRD_PARTY_NOTICES'), licences);
+  copyFileSync(join(ROOT, 'LICENSE'), join(folder, 'LICENSE'));
+}
