@@ -1,0 +1,1691 @@
+# Generated from function/api by npm run generate. Do not edit.
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: appdependencies.deps.cloudctl.io
+spec:
+  group: deps.cloudctl.io
+  names:
+    kind: AppDependencies
+    plural: appdependencies
+    shortNames:
+      - appdeps
+  scope: Namespaced
+  enforcedCompositionRef:
+    name: appdependencies.deps.cloudctl.io
+  versions:
+    - name: v1alpha1
+      served: true
+      referenceable: true
+      additionalPrinterColumns:
+        - name: PHASE
+          type: string
+          jsonPath: .status.phase
+        - name: REASON
+          type: string
+          jsonPath: .status.reason
+        - name: MESSAGE
+          type: string
+          jsonPath: .status.message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: The AWS resources that one app owns or uses. Its IAM role and its ConfigMap are derived from them.
+          type: object
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                serviceAccountName:
+                  description: An existing ServiceAccount for the role to trust. If absent, one is made with the name of the app.
+                  type: string
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  maxLength: 253
+                networkServiceAccountName:
+                  description: The ServiceAccount whose pods may reach databases. serviceAccountName if absent.
+                  type: string
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  maxLength: 253
+                tags:
+                  description: Tags for every AWS resource of the app. They win over the platform's, but for the keys that it locks.
+                  type: object
+                  maxProperties: 40
+                  x-kubernetes-validations:
+                    - rule: self.all(key, key.matches(r'^[\p{L}\p{Z}\p{N}_.:/=+@-]{1,128}$'))
+                      message: "has a key that AWS refuses: use 1 to 128 letters, digits, spaces and _ . : / = + - @"
+                    - rule: self.all(key, !key.matches(r'(?i)^(aws:|rds:|cloudctl\.io[/]|crossplane-)'))
+                      message: "has a reserved key: rename those that start with aws:, rds:, cloudctl.io/ or crossplane-"
+                    - rule: self.all(a, self.exists_one(b, a.lowerAscii() == b.lowerAscii()))
+                      message: "has keys that differ only in case, which IAM refuses: keep one"
+                  additionalProperties:
+                    type: string
+                    pattern: ^[\p{L}\p{Z}\p{N}_.:/=+@-]*$
+                    maxLength: 256
+                sqs:
+                  description: SQS queues.
+                  type: object
+                  properties:
+                    resources:
+                      description: The queues that this app owns.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                        x-kubernetes-validations:
+                          - rule: "!has(self.externalName) || (has(self.adopt) && self.adopt) != (has(self.observeOnly) && self.observeOnly)"
+                            message: "externalName needs exactly one of adopt: true, to manage the resource, and observeOnly: true, to use it"
+                            fieldPath: .externalName
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || has(self.externalName)"
+                            message: "observeOnly needs externalName: give the AWS name of the resource"
+                            fieldPath: .observeOnly
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || !has(self.sharedWith) || size(self.sharedWith) == 0"
+                            message: "an observeOnly resource cannot be shared, since a revocation could not be enforced: remove sharedWith, or adopt it"
+                            fieldPath: .sharedWith
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || self.deletionPolicy != 'Delete'"
+                            message: "an observeOnly resource is never deleted: remove deletionPolicy, or adopt it"
+                            fieldPath: .deletionPolicy
+                          - rule: "!has(self.externalName) || self.externalName.endsWith('.fifo') == self.fifo"
+                            message: "a name ends in .fifo exactly when the resource is FIFO: make fifo and externalName agree"
+                            fieldPath: .externalName
+                          - rule: has(self.fifo) == has(oldSelf.fifo) && (!has(self.fifo) || self.fifo == oldSelf.fifo)
+                            message: "fifo cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .fifo
+                          - rule: has(self.externalName) == has(oldSelf.externalName) && (!has(self.externalName) || self.externalName == oldSelf.externalName)
+                            message: "externalName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .externalName
+                        properties:
+                          name:
+                            description: The name of the entry. The AWS name and the ConfigMap keys derive from it, so a rename makes a new, empty resource.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_-]+$
+                            maxLength: 80
+                          fifo:
+                            description: "First in, first out: ordered, with duplicates removed."
+                            type: boolean
+                            default: false
+                          dlq:
+                            description: Add a dead-letter queue that keeps messages for 14 days. Turning it off removes that queue.
+                            type: boolean
+                          encryption:
+                            description: Encryption with a customer-managed key. Whoever may use the resource may use its key, at the same level.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!(has(self.enabled) && self.enabled && has(self.kmsKeyRef))"
+                                message: "enabled: true asks for a dedicated key and kmsKeyRef for a declared one: keep one of them"
+                                fieldPath: .kmsKeyRef
+                            properties:
+                              enabled:
+                                description: Encrypt with a KMS key made for this resource alone.
+                                type: boolean
+                                default: false
+                              kmsKeyRef:
+                                description: Encrypt with this entry of spec.kms.resources.
+                                type: string
+                                pattern: ^[a-zA-Z0-9_/-]+$
+                                maxLength: 256
+                          subscribesTo:
+                            description: The topics that deliver to this queue. The owner of each must list this app in sharedWith.
+                            type: array
+                            maxItems: 10
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - namespace
+                              - name
+                              - resourceName
+                            items:
+                              type: object
+                              required:
+                                - namespace
+                                - name
+                                - resourceName
+                              x-kubernetes-validations:
+                                - rule: "!has(self.filterPolicyScope) || has(self.filterPolicy)"
+                                  message: "filterPolicyScope needs filterPolicy: add the policy, or remove the scope"
+                                  fieldPath: .filterPolicyScope
+                              properties:
+                                namespace:
+                                  description: The namespace of the app that owns the resource.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                name:
+                                  description: The name of that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                resourceName:
+                                  description: The name of the entry in that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                                rawDelivery:
+                                  description: Deliver the message as it was published, without the SNS envelope.
+                                  type: boolean
+                                filterPolicy:
+                                  description: An SNS filter policy, written as an object. Only the messages that match it are delivered.
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                  x-kubernetes-preserve-unknown-fields: true
+                                filterPolicyScope:
+                                  description: What filterPolicy is matched against. MessageAttributes if absent.
+                                  type: string
+                                  enum:
+                                    - MessageAttributes
+                                    - MessageBody
+                          sharedWith:
+                            description: The apps that may use this queue. Removing one revokes its access, whatever that app does.
+                            type: array
+                            maxItems: 20
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - namespace
+                              - name
+                            items:
+                              type: object
+                              required:
+                                - namespace
+                                - name
+                              properties:
+                                namespace:
+                                  description: The namespace of the app that is granted access.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                name:
+                                  description: The name of that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                access:
+                                  description: ReadOnly receives and deletes messages, WriteOnly sends them, and ReadWrite does both.
+                                  type: string
+                                  default: ReadOnly
+                                  enum:
+                                    - ReadOnly
+                                    - ReadWrite
+                                    - WriteOnly
+                          overrides:
+                            description: Queue attributes. One that is absent has AWS's default, or stays as it is on an adopted queue.
+                            type: object
+                            properties:
+                              visibilityTimeoutSeconds:
+                                description: How long a received message is hidden from other receivers.
+                                type: integer
+                                minimum: 0
+                                maximum: 43200
+                              maxReceiveCount:
+                                description: Receives before a message moves to the dead-letter queue. 5 if absent. No effect without dlq.
+                                type: integer
+                                minimum: 1
+                                maximum: 1000
+                              contentBasedDeduplication:
+                                description: Tell duplicates by a hash of the body. It has no effect without fifo.
+                                type: boolean
+                              messageRetentionSeconds:
+                                description: How long a message is kept.
+                                type: integer
+                                minimum: 60
+                                maximum: 1209600
+                              delaySeconds:
+                                description: How long a new message waits before it can be received.
+                                type: integer
+                                minimum: 0
+                                maximum: 900
+                              receiveWaitTimeSeconds:
+                                description: How long a receive waits for a message.
+                                type: integer
+                                minimum: 0
+                                maximum: 20
+                          deletionPolicy:
+                            description: What happens when the entry leaves the spec. Retain keeps the resource. Delete blocks writes, waits ten minutes, and deletes it once it is empty.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          force:
+                            description: With Delete, skip the wait and the emptiness check, and delete the resource with the app too.
+                            type: boolean
+                          adopt:
+                            description: Take over a resource that already has this AWS name and that no app owns.
+                            type: boolean
+                          externalName:
+                            description: The AWS name of a resource that already exists. It must match the externalNames setting, and needs adopt or observeOnly.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_-]+(\.fifo)?$
+                            maxLength: 80
+                          observeOnly:
+                            description: Use the resource that externalName names, and never change, tag or delete it.
+                            type: boolean
+                    consumes:
+                      description: The queues of other apps that this app uses. Each owner must list this app in sharedWith.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - namespace
+                        - name
+                        - resourceName
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - name
+                          - resourceName
+                        properties:
+                          namespace:
+                            description: The namespace of the app that owns the resource.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            maxLength: 63
+                          name:
+                            description: The name of that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                          resourceName:
+                            description: The name of the entry in that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                sns:
+                  description: SNS topics.
+                  type: object
+                  properties:
+                    resources:
+                      description: The topics that this app owns.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                        x-kubernetes-validations:
+                          - rule: "!has(self.externalName) || (has(self.adopt) && self.adopt) != (has(self.observeOnly) && self.observeOnly)"
+                            message: "externalName needs exactly one of adopt: true, to manage the resource, and observeOnly: true, to use it"
+                            fieldPath: .externalName
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || has(self.externalName)"
+                            message: "observeOnly needs externalName: give the AWS name of the resource"
+                            fieldPath: .observeOnly
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || !has(self.sharedWith) || size(self.sharedWith) == 0"
+                            message: "an observeOnly resource cannot be shared, since a revocation could not be enforced: remove sharedWith, or adopt it"
+                            fieldPath: .sharedWith
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || self.deletionPolicy != 'Delete'"
+                            message: "an observeOnly resource is never deleted: remove deletionPolicy, or adopt it"
+                            fieldPath: .deletionPolicy
+                          - rule: "!has(self.externalName) || self.externalName.endsWith('.fifo') == self.fifo"
+                            message: "a name ends in .fifo exactly when the resource is FIFO: make fifo and externalName agree"
+                            fieldPath: .externalName
+                          - rule: has(self.fifo) == has(oldSelf.fifo) && (!has(self.fifo) || self.fifo == oldSelf.fifo)
+                            message: "fifo cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .fifo
+                          - rule: has(self.externalName) == has(oldSelf.externalName) && (!has(self.externalName) || self.externalName == oldSelf.externalName)
+                            message: "externalName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .externalName
+                        properties:
+                          name:
+                            description: The name of the entry. The AWS name and the ConfigMap keys derive from it, so a rename makes a new, empty resource.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_-]+$
+                            maxLength: 256
+                          fifo:
+                            description: "First in, first out: ordered, with duplicates removed."
+                            type: boolean
+                            default: false
+                          encryption:
+                            description: Encryption with a customer-managed key. Whoever may use the resource may use its key, at the same level.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!(has(self.enabled) && self.enabled && has(self.kmsKeyRef))"
+                                message: "enabled: true asks for a dedicated key and kmsKeyRef for a declared one: keep one of them"
+                                fieldPath: .kmsKeyRef
+                            properties:
+                              enabled:
+                                description: Encrypt with a KMS key made for this resource alone.
+                                type: boolean
+                                default: false
+                              kmsKeyRef:
+                                description: Encrypt with this entry of spec.kms.resources.
+                                type: string
+                                pattern: ^[a-zA-Z0-9_/-]+$
+                                maxLength: 256
+                          sharedWith:
+                            description: The apps that may use this topic. Removing one revokes its access, whatever that app does.
+                            type: array
+                            maxItems: 20
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - namespace
+                              - name
+                            items:
+                              type: object
+                              required:
+                                - namespace
+                                - name
+                              properties:
+                                namespace:
+                                  description: The namespace of the app that is granted access.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                name:
+                                  description: The name of that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                access:
+                                  description: ReadOnly may subscribe its queues, WriteOnly may publish, and ReadWrite may do both.
+                                  type: string
+                                  default: ReadOnly
+                                  enum:
+                                    - ReadOnly
+                                    - ReadWrite
+                                    - WriteOnly
+                          overrides:
+                            description: Topic attributes.
+                            type: object
+                            properties:
+                              contentBasedDeduplication:
+                                description: Tell duplicates by a hash of the body. It has no effect without fifo.
+                                type: boolean
+                          deletionPolicy:
+                            description: What happens when the entry leaves the spec. Retain keeps the resource. Delete blocks writes, waits ten minutes, and deletes it once it is empty.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          force:
+                            description: With Delete, skip the wait and the emptiness check, and delete the resource with the app too.
+                            type: boolean
+                          adopt:
+                            description: Take over a resource that already has this AWS name and that no app owns.
+                            type: boolean
+                          externalName:
+                            description: The AWS name of a resource that already exists. It must match the externalNames setting, and needs adopt or observeOnly.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_-]+(\.fifo)?$
+                            maxLength: 256
+                          observeOnly:
+                            description: Use the resource that externalName names, and never change, tag or delete it.
+                            type: boolean
+                    consumes:
+                      description: The topics of other apps that this app uses. Each owner must list this app in sharedWith.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - namespace
+                        - name
+                        - resourceName
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - name
+                          - resourceName
+                        properties:
+                          namespace:
+                            description: The namespace of the app that owns the resource.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            maxLength: 63
+                          name:
+                            description: The name of that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                          resourceName:
+                            description: The name of the entry in that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                s3:
+                  description: S3 buckets.
+                  type: object
+                  properties:
+                    resources:
+                      description: The buckets that this app owns.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                        x-kubernetes-validations:
+                          - rule: "!has(self.externalName) || (has(self.adopt) && self.adopt) != (has(self.observeOnly) && self.observeOnly)"
+                            message: "externalName needs exactly one of adopt: true, to manage the resource, and observeOnly: true, to use it"
+                            fieldPath: .externalName
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || has(self.externalName)"
+                            message: "observeOnly needs externalName: give the AWS name of the resource"
+                            fieldPath: .observeOnly
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || !has(self.sharedWith) || size(self.sharedWith) == 0"
+                            message: "an observeOnly resource cannot be shared, since a revocation could not be enforced: remove sharedWith, or adopt it"
+                            fieldPath: .sharedWith
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || self.deletionPolicy != 'Delete'"
+                            message: "an observeOnly resource is never deleted: remove deletionPolicy, or adopt it"
+                            fieldPath: .deletionPolicy
+                          - rule: has(self.externalName) == has(oldSelf.externalName) && (!has(self.externalName) || self.externalName == oldSelf.externalName)
+                            message: "externalName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .externalName
+                        properties:
+                          name:
+                            description: The name of the entry. The AWS name and the ConfigMap keys derive from it, so a rename makes a new, empty resource.
+                            type: string
+                            pattern: ^[a-z0-9.-]+$
+                            maxLength: 63
+                          backup:
+                            description: Protection from overwrites and deletions.
+                            type: object
+                            properties:
+                              enabled:
+                                description: Turn on versioning, and keep replaced versions for 30 days.
+                                type: boolean
+                          encryption:
+                            description: Encryption with a customer-managed key. Whoever may use the resource may use its key, at the same level.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!(has(self.enabled) && self.enabled && has(self.kmsKeyRef))"
+                                message: "enabled: true asks for a dedicated key and kmsKeyRef for a declared one: keep one of them"
+                                fieldPath: .kmsKeyRef
+                            properties:
+                              enabled:
+                                description: Encrypt with a KMS key made for this resource alone.
+                                type: boolean
+                                default: false
+                              kmsKeyRef:
+                                description: Encrypt with this entry of spec.kms.resources.
+                                type: string
+                                pattern: ^[a-zA-Z0-9_/-]+$
+                                maxLength: 256
+                          notifications:
+                            description: Events sent to this app's own queues and topics.
+                            type: array
+                            maxItems: 10
+                            items:
+                              type: object
+                              required:
+                                - events
+                              x-kubernetes-validations:
+                                - rule: has(self.queue) != has(self.topic)
+                                  message: "a notification has one target: set exactly one of queue and topic"
+                              properties:
+                                events:
+                                  description: The events to send.
+                                  type: array
+                                  minItems: 1
+                                  maxItems: 20
+                                  x-kubernetes-list-type: set
+                                  items:
+                                    type: string
+                                    enum:
+                                      - s3:ObjectCreated:*
+                                      - s3:ObjectCreated:Put
+                                      - s3:ObjectCreated:Post
+                                      - s3:ObjectCreated:Copy
+                                      - s3:ObjectCreated:CompleteMultipartUpload
+                                      - s3:ObjectRemoved:*
+                                      - s3:ObjectRemoved:Delete
+                                      - s3:ObjectRemoved:DeleteMarkerCreated
+                                      - s3:ObjectRestore:*
+                                      - s3:ObjectRestore:Post
+                                      - s3:ObjectRestore:Completed
+                                      - s3:ObjectRestore:Delete
+                                      - s3:ObjectTagging:*
+                                      - s3:ObjectTagging:Put
+                                      - s3:ObjectTagging:Delete
+                                      - s3:LifecycleExpiration:*
+                                      - s3:LifecycleExpiration:Delete
+                                      - s3:LifecycleExpiration:DeleteMarkerCreated
+                                      - s3:LifecycleTransition
+                                      - s3:IntelligentTiering
+                                prefix:
+                                  description: Only for keys that start with this.
+                                  type: string
+                                  maxLength: 256
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                suffix:
+                                  description: Only for keys that end with this.
+                                  type: string
+                                  maxLength: 256
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                queue:
+                                  description: Send to this entry of spec.sqs.resources. It cannot be FIFO.
+                                  type: string
+                                  pattern: ^[a-zA-Z0-9_-]+$
+                                  maxLength: 80
+                                topic:
+                                  description: Send to this entry of spec.sns.resources. It cannot be FIFO.
+                                  type: string
+                                  pattern: ^[a-zA-Z0-9_-]+$
+                                  maxLength: 256
+                          cors:
+                            description: Rules that let browsers call the bucket from other origins.
+                            type: array
+                            maxItems: 10
+                            items:
+                              type: object
+                              required:
+                                - allowedOrigins
+                                - allowedMethods
+                              properties:
+                                allowedOrigins:
+                                  description: The origins that may call. Each may have one *.
+                                  type: array
+                                  minItems: 1
+                                  maxItems: 20
+                                  x-kubernetes-list-type: set
+                                  items:
+                                    type: string
+                                    pattern: ^[a-zA-Z0-9.:/_[\]-]*(\*[a-zA-Z0-9.:/_[\]-]*)?$
+                                    minLength: 1
+                                    maxLength: 256
+                                allowedMethods:
+                                  description: The methods they may use.
+                                  type: array
+                                  minItems: 1
+                                  maxItems: 5
+                                  x-kubernetes-list-type: set
+                                  items:
+                                    type: string
+                                    enum:
+                                      - GET
+                                      - PUT
+                                      - POST
+                                      - DELETE
+                                      - HEAD
+                                allowedHeaders:
+                                  description: The headers they may send. Each may have one *.
+                                  type: array
+                                  maxItems: 20
+                                  x-kubernetes-list-type: set
+                                  items:
+                                    type: string
+                                    pattern: ^[\w.-]*(\*[\w.-]*)?$
+                                    minLength: 1
+                                    maxLength: 128
+                                exposeHeaders:
+                                  description: The response headers that scripts may read.
+                                  type: array
+                                  maxItems: 20
+                                  x-kubernetes-list-type: set
+                                  items:
+                                    type: string
+                                    pattern: ^[\w.-]+$
+                                    maxLength: 128
+                                maxAgeSeconds:
+                                  description: How long a browser may cache the answer to a preflight request.
+                                  type: integer
+                                  minimum: 0
+                                  maximum: 2147483647
+                          sharedWith:
+                            description: The apps that may use this bucket. Removing one revokes its access, whatever that app does.
+                            type: array
+                            maxItems: 20
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - namespace
+                              - name
+                            items:
+                              type: object
+                              required:
+                                - namespace
+                                - name
+                              properties:
+                                namespace:
+                                  description: The namespace of the app that is granted access.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                name:
+                                  description: The name of that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                access:
+                                  description: ReadOnly gets and lists objects, WriteOnly puts them, and ReadWrite also deletes them.
+                                  type: string
+                                  default: ReadOnly
+                                  enum:
+                                    - ReadOnly
+                                    - ReadWrite
+                                    - WriteOnly
+                                prefix:
+                                  description: Confine the grant, listing included, to keys that start with this. End it with / to mean a folder.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                                  x-kubernetes-validations:
+                                    - rule: "!self.matches('[*?$]')"
+                                      message: "must not contain *, ? or $, which a policy would read as a pattern: write the start of the keys alone"
+                          overrides:
+                            description: Versioning and lifecycle, in place of what backup chooses.
+                            type: object
+                            properties:
+                              versioningEnabled:
+                                description: Wins over backup. Only a written false suspends versioning.
+                                type: boolean
+                              lifecycleRules:
+                                description: Rules for the whole bucket. They replace the rule that backup adds, and [] means none.
+                                type: array
+                                maxItems: 10
+                                x-kubernetes-list-type: map
+                                x-kubernetes-list-map-keys:
+                                  - id
+                                items:
+                                  type: object
+                                  required:
+                                    - id
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.transitionStorageClass) || has(self.transitionAfterDays)"
+                                      message: "transitionStorageClass needs transitionAfterDays: say when objects move"
+                                      fieldPath: .transitionStorageClass
+                                  properties:
+                                    id:
+                                      description: The name of the rule.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 255
+                                      x-kubernetes-validations:
+                                        - rule: "!self.contains('${')"
+                                          message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                    transitionAfterDays:
+                                      description: Move objects to transitionStorageClass at this age.
+                                      type: integer
+                                      minimum: 1
+                                      maximum: 2147483647
+                                    transitionStorageClass:
+                                      description: The storage class that objects move to.
+                                      type: string
+                                      enum:
+                                        - STANDARD_IA
+                                        - ONEZONE_IA
+                                        - GLACIER
+                                        - DEEP_ARCHIVE
+                                        - INTELLIGENT_TIERING
+                                    expirationAfterDays:
+                                      description: Expire objects at this age.
+                                      type: integer
+                                      minimum: 1
+                                      maximum: 2147483647
+                                    noncurrentVersionExpirationAfterDays:
+                                      description: Delete a version this long after it was replaced.
+                                      type: integer
+                                      minimum: 1
+                                      maximum: 2147483647
+                          replication:
+                            description: Not supported. It is accepted while disabled, so that cloudctl-operator manifests apply unchanged.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!self.enabled"
+                                message: "replication is not supported: remove it, or set enabled to false"
+                                fieldPath: .enabled
+                            properties:
+                              enabled:
+                                description: Must be false.
+                                type: boolean
+                                default: false
+                              region:
+                                description: Has no effect.
+                                type: string
+                                maxLength: 20
+                          deletionPolicy:
+                            description: What happens when the entry leaves the spec. Retain keeps the resource. Delete blocks writes, waits ten minutes, and deletes it once it is empty.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          force:
+                            description: With Delete, skip the wait and the emptiness check, and delete the resource with the app too.
+                            type: boolean
+                          adopt:
+                            description: Take over a resource that already has this AWS name and that no app owns.
+                            type: boolean
+                          externalName:
+                            description: The AWS name of a resource that already exists. It must match the externalNames setting, and needs adopt or observeOnly.
+                            type: string
+                            pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                            minLength: 3
+                            maxLength: 63
+                          observeOnly:
+                            description: Use the resource that externalName names, and never change, tag or delete it.
+                            type: boolean
+                    consumes:
+                      description: The buckets of other apps that this app uses. Each owner must list this app in sharedWith.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - namespace
+                        - name
+                        - resourceName
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - name
+                          - resourceName
+                        properties:
+                          namespace:
+                            description: The namespace of the app that owns the resource.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            maxLength: 63
+                          name:
+                            description: The name of that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                          resourceName:
+                            description: The name of the entry in that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                dynamodb:
+                  description: DynamoDB tables.
+                  type: object
+                  properties:
+                    resources:
+                      description: The tables that this app owns.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - partitionKey
+                        x-kubernetes-validations:
+                          - rule: "!has(self.externalName) || (has(self.adopt) && self.adopt) != (has(self.observeOnly) && self.observeOnly)"
+                            message: "externalName needs exactly one of adopt: true, to manage the resource, and observeOnly: true, to use it"
+                            fieldPath: .externalName
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || has(self.externalName)"
+                            message: "observeOnly needs externalName: give the AWS name of the resource"
+                            fieldPath: .observeOnly
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || !has(self.sharedWith) || size(self.sharedWith) == 0"
+                            message: "an observeOnly resource cannot be shared, since a revocation could not be enforced: remove sharedWith, or adopt it"
+                            fieldPath: .sharedWith
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || self.deletionPolicy != 'Delete'"
+                            message: "an observeOnly resource is never deleted: remove deletionPolicy, or adopt it"
+                            fieldPath: .deletionPolicy
+                          - rule: "!has(self.sortKeyType) || (has(self.sortKey) && self.sortKey != '')"
+                            message: "sortKeyType needs sortKey: name the attribute, or remove its type"
+                            fieldPath: .sortKeyType
+                          - rule: "!has(self.indexes) || self.indexes.all(a, (!has(a.partitionKey) || !has(self.partitionKey) || (has(a.partitionKeyType) ? a.partitionKeyType : 'String') == (has(self.partitionKeyType) ? self.partitionKeyType : 'String') || a.partitionKey != self.partitionKey) && (!has(self.partitionKey) || !has(a.partitionKey) || (has(self.partitionKeyType) ? self.partitionKeyType : 'String') == (has(a.partitionKeyType) ? a.partitionKeyType : 'String') || self.partitionKey != a.partitionKey) && self.indexes.all(b, (!has(a.partitionKey) || !has(b.partitionKey) || (has(a.partitionKeyType) ? a.partitionKeyType : 'String') == (has(b.partitionKeyType) ? b.partitionKeyType : 'String') || a.partitionKey != b.partitionKey)))"
+                            message: "an attribute is used as partitionKey twice with different types: give it the same type everywhere (an absent type is String)"
+                            fieldPath: .indexes
+                          - rule: "!has(self.indexes) || self.indexes.all(a, (!has(a.partitionKey) || !has(self.sortKey) || (has(a.partitionKeyType) ? a.partitionKeyType : 'String') == (has(self.sortKeyType) ? self.sortKeyType : 'String') || a.partitionKey != self.sortKey) && (!has(self.partitionKey) || !has(a.sortKey) || (has(self.partitionKeyType) ? self.partitionKeyType : 'String') == (has(a.sortKeyType) ? a.sortKeyType : 'String') || self.partitionKey != a.sortKey) && self.indexes.all(b, (!has(a.partitionKey) || !has(b.sortKey) || (has(a.partitionKeyType) ? a.partitionKeyType : 'String') == (has(b.sortKeyType) ? b.sortKeyType : 'String') || a.partitionKey != b.sortKey)))"
+                            message: "an attribute is used as a partitionKey and as a sortKey with different types: give it the same type everywhere (an absent type is String)"
+                            fieldPath: .indexes
+                          - rule: "!has(self.indexes) || self.indexes.all(a, (!has(a.sortKey) || !has(self.sortKey) || (has(a.sortKeyType) ? a.sortKeyType : 'String') == (has(self.sortKeyType) ? self.sortKeyType : 'String') || a.sortKey != self.sortKey) && (!has(self.sortKey) || !has(a.sortKey) || (has(self.sortKeyType) ? self.sortKeyType : 'String') == (has(a.sortKeyType) ? a.sortKeyType : 'String') || self.sortKey != a.sortKey) && self.indexes.all(b, (!has(a.sortKey) || !has(b.sortKey) || (has(a.sortKeyType) ? a.sortKeyType : 'String') == (has(b.sortKeyType) ? b.sortKeyType : 'String') || a.sortKey != b.sortKey)))"
+                            message: "an attribute is used as sortKey twice with different types: give it the same type everywhere (an absent type is String)"
+                            fieldPath: .indexes
+                          - rule: has(self.partitionKey) == has(oldSelf.partitionKey) && (!has(self.partitionKey) || self.partitionKey == oldSelf.partitionKey)
+                            message: "partitionKey cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .partitionKey
+                          - rule: "(has(self.partitionKeyType) ? self.partitionKeyType : 'String') == (has(oldSelf.partitionKeyType) ? oldSelf.partitionKeyType : 'String')"
+                            message: "partitionKeyType cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .partitionKeyType
+                          - rule: "(has(self.sortKey) ? self.sortKey : '') == (has(oldSelf.sortKey) ? oldSelf.sortKey : '')"
+                            message: "sortKey cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .sortKey
+                          - rule: "(has(self.sortKeyType) ? self.sortKeyType : 'String') == (has(oldSelf.sortKeyType) ? oldSelf.sortKeyType : 'String')"
+                            message: "sortKeyType cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .sortKeyType
+                          - rule: has(self.externalName) == has(oldSelf.externalName) && (!has(self.externalName) || self.externalName == oldSelf.externalName)
+                            message: "externalName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .externalName
+                        properties:
+                          name:
+                            description: The name of the entry. The AWS name and the ConfigMap keys derive from it, so a rename makes a new, empty resource.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_.-]+$
+                            maxLength: 255
+                          partitionKey:
+                            description: The attribute that items are found by.
+                            type: string
+                            minLength: 1
+                            maxLength: 128
+                            x-kubernetes-validations:
+                              - rule: "!self.contains('${')"
+                                message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                          partitionKeyType:
+                            description: The type of partitionKey. String if absent.
+                            type: string
+                            enum:
+                              - String
+                              - Number
+                              - Binary
+                          sortKey:
+                            description: The attribute that orders the items of one partition.
+                            type: string
+                            maxLength: 128
+                            x-kubernetes-validations:
+                              - rule: "!self.contains('${')"
+                                message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                          sortKeyType:
+                            description: The type of sortKey. String if absent.
+                            type: string
+                            enum:
+                              - String
+                              - Number
+                              - Binary
+                          indexes:
+                            description: Global secondary indexes.
+                            type: array
+                            maxItems: 20
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - name
+                            items:
+                              type: object
+                              required:
+                                - name
+                                - partitionKey
+                              x-kubernetes-validations:
+                                - rule: "!has(self.sortKeyType) || (has(self.sortKey) && self.sortKey != '')"
+                                  message: "sortKeyType needs sortKey: name the attribute, or remove its type"
+                                  fieldPath: .sortKeyType
+                                - rule: "!has(self.sortKey) || self.sortKey != self.partitionKey"
+                                  message: "sortKey and partitionKey must be different attributes: change one, or remove sortKey"
+                                  fieldPath: .sortKey
+                                - rule: has(self.nonKeyAttributes) == (has(self.projection) && self.projection == 'Include')
+                                  message: "projection: Include and nonKeyAttributes go together: set both or neither"
+                                  fieldPath: .projection
+                              properties:
+                                name:
+                                  description: The name of the index, as queries give it.
+                                  type: string
+                                  pattern: ^[a-zA-Z0-9_.-]+$
+                                  minLength: 3
+                                  maxLength: 255
+                                partitionKey:
+                                  description: The attribute that items are found by.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 128
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                partitionKeyType:
+                                  description: The type of partitionKey. String if absent.
+                                  type: string
+                                  enum:
+                                    - String
+                                    - Number
+                                    - Binary
+                                sortKey:
+                                  description: The attribute that orders the items of one partition.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 128
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                sortKeyType:
+                                  description: The type of sortKey. String if absent.
+                                  type: string
+                                  enum:
+                                    - String
+                                    - Number
+                                    - Binary
+                                projection:
+                                  description: The attributes that the index holds. All if absent. Include is the keys and nonKeyAttributes.
+                                  type: string
+                                  enum:
+                                    - All
+                                    - KeysOnly
+                                    - Include
+                                nonKeyAttributes:
+                                  description: The attributes that Include adds.
+                                  type: array
+                                  minItems: 1
+                                  maxItems: 20
+                                  x-kubernetes-list-type: set
+                                  items:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 128
+                                    x-kubernetes-validations:
+                                      - rule: "!self.contains('${')"
+                                        message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                          ttlAttribute:
+                            description: The attribute that holds the time, in Unix seconds, after which DynamoDB deletes an item.
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: "!self.contains('${')"
+                                message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                          backup:
+                            description: Point-in-time recovery. It is only ever turned on or lengthened.
+                            type: object
+                            properties:
+                              enabled:
+                                description: Turn on point-in-time recovery.
+                                type: boolean
+                              retentionDays:
+                                description: How far back the table can be restored. 35 if absent.
+                                type: integer
+                                minimum: 1
+                                maximum: 35
+                          deletionProtection:
+                            description: DynamoDB's own guard against deletion. A new table has it unless this is false.
+                            type: boolean
+                          encryption:
+                            description: Encryption with a customer-managed key. Whoever may use the resource may use its key, at the same level.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!(has(self.enabled) && self.enabled && has(self.kmsKeyRef))"
+                                message: "enabled: true asks for a dedicated key and kmsKeyRef for a declared one: keep one of them"
+                                fieldPath: .kmsKeyRef
+                            properties:
+                              enabled:
+                                description: Encrypt with a KMS key made for this resource alone.
+                                type: boolean
+                                default: false
+                              kmsKeyRef:
+                                description: Encrypt with this entry of spec.kms.resources.
+                                type: string
+                                pattern: ^[a-zA-Z0-9_/-]+$
+                                maxLength: 256
+                          sharedWith:
+                            description: The apps that may use this table. Removing one revokes its access, whatever that app does.
+                            type: array
+                            maxItems: 20
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - namespace
+                              - name
+                            items:
+                              type: object
+                              required:
+                                - namespace
+                                - name
+                              properties:
+                                namespace:
+                                  description: The namespace of the app that is granted access.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                name:
+                                  description: The name of that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                access:
+                                  description: ReadOnly gets, queries and scans. ReadWrite also puts, updates and deletes items.
+                                  type: string
+                                  default: ReadOnly
+                                  enum:
+                                    - ReadOnly
+                                    - ReadWrite
+                                    - WriteOnly
+                                  x-kubernetes-validations:
+                                    - rule: self != 'WriteOnly'
+                                      message: "WriteOnly is not offered here, since a write to a table can return the item: use ReadOnly or ReadWrite"
+                          overrides:
+                            description: Billing and capacity.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: self.billingMode == 'Provisioned' || !(has(self.readCapacity) || has(self.writeCapacity))
+                                message: "readCapacity and writeCapacity need billingMode: Provisioned: set it, or remove them"
+                                fieldPath: .billingMode
+                            properties:
+                              billingMode:
+                                description: Pay for each request, or for a fixed capacity.
+                                type: string
+                                default: PayPerRequest
+                                enum:
+                                  - PayPerRequest
+                                  - Provisioned
+                              readCapacity:
+                                description: Read capacity units of a Provisioned table and of each index. 5 if absent.
+                                type: integer
+                                minimum: 1
+                                maximum: 40000
+                              writeCapacity:
+                                description: Write capacity units of a Provisioned table and of each index. 5 if absent.
+                                type: integer
+                                minimum: 1
+                                maximum: 40000
+                          deletionPolicy:
+                            description: What happens when the entry leaves the spec. Retain keeps the resource. Delete blocks writes, waits ten minutes, and deletes it once it is empty.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          force:
+                            description: With Delete, skip the wait and the emptiness check, and delete the resource with the app too.
+                            type: boolean
+                          adopt:
+                            description: Take over a resource that already has this AWS name and that no app owns.
+                            type: boolean
+                          externalName:
+                            description: The AWS name of a resource that already exists. It must match the externalNames setting, and needs adopt or observeOnly.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_.-]+$
+                            minLength: 3
+                            maxLength: 255
+                          observeOnly:
+                            description: Use the resource that externalName names, and never change, tag or delete it.
+                            type: boolean
+                    consumes:
+                      description: The tables of other apps that this app uses. Each owner must list this app in sharedWith.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - namespace
+                        - name
+                        - resourceName
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - name
+                          - resourceName
+                        properties:
+                          namespace:
+                            description: The namespace of the app that owns the resource.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            maxLength: 63
+                          name:
+                            description: The name of that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                          resourceName:
+                            description: The name of the entry in that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                rds:
+                  description: RDS database instances.
+                  type: object
+                  properties:
+                    resources:
+                      description: The database instances that this app owns.
+                      type: array
+                      maxItems: 20
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - dbSubnetGroupName
+                          - engine
+                          - engineVersion
+                          - instanceClass
+                          - allocatedStorage
+                        x-kubernetes-validations:
+                          - rule: "!has(self.externalName) || (has(self.adopt) && self.adopt) != (has(self.observeOnly) && self.observeOnly)"
+                            message: "externalName needs exactly one of adopt: true, to manage the resource, and observeOnly: true, to use it"
+                            fieldPath: .externalName
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || has(self.externalName)"
+                            message: "observeOnly needs externalName: give the AWS name of the resource"
+                            fieldPath: .observeOnly
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || !has(self.sharedWith) || size(self.sharedWith) == 0"
+                            message: "an observeOnly resource cannot be shared, since a revocation could not be enforced: remove sharedWith, or adopt it"
+                            fieldPath: .sharedWith
+                          - rule: "!(has(self.observeOnly) && self.observeOnly) || self.deletionPolicy != 'Delete'"
+                            message: "an observeOnly resource is never deleted: remove deletionPolicy, or adopt it"
+                            fieldPath: .deletionPolicy
+                          - rule: "!has(self.maxAllocatedStorage) || self.maxAllocatedStorage > self.allocatedStorage"
+                            message: "maxAllocatedStorage must exceed allocatedStorage: raise it, or remove it"
+                            fieldPath: .maxAllocatedStorage
+                          - rule: (has(self.iamAuth) && self.iamAuth) || !has(self.sharedWith) || self.sharedWith.all(share, !has(share.dbUser))
+                            message: "dbUser needs IAM authentication: set iamAuth: true on the instance, or remove dbUser"
+                            fieldPath: .sharedWith
+                          - rule: has(self.dbSubnetGroupName) == has(oldSelf.dbSubnetGroupName) && (!has(self.dbSubnetGroupName) || self.dbSubnetGroupName == oldSelf.dbSubnetGroupName)
+                            message: "dbSubnetGroupName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .dbSubnetGroupName
+                          - rule: has(self.engine) == has(oldSelf.engine) && (!has(self.engine) || self.engine == oldSelf.engine)
+                            message: "engine cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .engine
+                          - rule: has(self.databaseName) == has(oldSelf.databaseName) && (!has(self.databaseName) || self.databaseName == oldSelf.databaseName)
+                            message: "databaseName cannot be changed: undo the edit, and create further databases in SQL"
+                            fieldPath: .databaseName
+                          - rule: has(self.encryption) == has(oldSelf.encryption) && (!has(self.encryption) || self.encryption == oldSelf.encryption)
+                            message: "encryption cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .encryption
+                          - rule: has(self.externalName) == has(oldSelf.externalName) && (!has(self.externalName) || self.externalName == oldSelf.externalName)
+                            message: "externalName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .externalName
+                          - rule: self.allocatedStorage >= oldSelf.allocatedStorage
+                            message: "allocatedStorage cannot decrease, since RDS never shrinks storage: keep at least the earlier size"
+                            fieldPath: .allocatedStorage
+                        properties:
+                          name:
+                            description: The name of the entry. The AWS name and the ConfigMap keys derive from it, so a rename makes a new, empty resource.
+                            type: string
+                            pattern: ^[a-zA-Z0-9-]+$
+                            maxLength: 63
+                          dbSubnetGroupName:
+                            description: The subnet group of the instance. An RDSSubnetGroupGrant must allow it to this namespace.
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: "!self.contains('${')"
+                                message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                          engine:
+                            description: The database engine.
+                            type: string
+                            enum:
+                              - postgres
+                              - mysql
+                              - mariadb
+                          engineVersion:
+                            description: The lowest version to run, in quotes. The instance is never downgraded.
+                            type: string
+                            pattern: ^[0-9]+(\.[0-9]+)*$
+                            maxLength: 20
+                          instanceClass:
+                            description: The size of the instance, such as db.t4g.micro.
+                            type: string
+                            pattern: ^db\.[a-z0-9]+\.[a-z0-9]+$
+                            maxLength: 50
+                          allocatedStorage:
+                            description: Storage in GiB.
+                            type: integer
+                            minimum: 20
+                            maximum: 65536
+                          maxAllocatedStorage:
+                            description: Let RDS grow the storage up to this many GiB.
+                            type: integer
+                            minimum: 21
+                            maximum: 65536
+                          databaseName:
+                            description: A database to create with the instance.
+                            type: string
+                            pattern: ^[a-zA-Z][a-zA-Z0-9_]*$
+                            maxLength: 63
+                          iamAuth:
+                            description: Let the apps in sharedWith log in with their IAM role, as their dbUser.
+                            type: boolean
+                          allowMajorVersionUpgrade:
+                            description: Allow engineVersion to move to another major version.
+                            type: boolean
+                          applyImmediately:
+                            description: Apply changes now, not in the next maintenance window. This can interrupt service.
+                            type: boolean
+                          highAvailability:
+                            description: Multi-AZ deployment.
+                            type: object
+                            properties:
+                              enabled:
+                                description: Keep a standby in another availability zone.
+                                type: boolean
+                                default: false
+                          backup:
+                            description: Automated backups. Their retention is never lowered.
+                            type: object
+                            properties:
+                              enabled:
+                                description: Keep automated backups for 7 days. On unless false is written.
+                                type: boolean
+                          deletionProtection:
+                            description: RDS's own guard against deletion. A new instance has it unless this is false.
+                            type: boolean
+                          encryption:
+                            description: Storage encryption. If absent or empty, the instance is encrypted with AWS's own key.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!(has(self.enabled) && self.enabled && has(self.kmsKeyRef))"
+                                message: "enabled: true asks for a dedicated key and kmsKeyRef for a declared one: keep one of them"
+                                fieldPath: .kmsKeyRef
+                            properties:
+                              enabled:
+                                description: true encrypts with a key made for this instance alone. false, with no kmsKeyRef, means unencrypted.
+                                type: boolean
+                              kmsKeyRef:
+                                description: Encrypt with this entry of spec.kms.resources.
+                                type: string
+                                pattern: ^[a-zA-Z0-9_/-]+$
+                                maxLength: 256
+                          sharedWith:
+                            description: The apps that may use this database. Removing one revokes its access, whatever that app does.
+                            type: array
+                            maxItems: 20
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - namespace
+                              - name
+                            items:
+                              type: object
+                              required:
+                                - namespace
+                                - name
+                              properties:
+                                namespace:
+                                  description: The namespace of the app that is granted access.
+                                  type: string
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  maxLength: 63
+                                name:
+                                  description: The name of that app.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  x-kubernetes-validations:
+                                    - rule: "!self.contains('${')"
+                                      message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                                access:
+                                  description: Either level opens the network. What the app may do is up to the SQL privileges of its user.
+                                  type: string
+                                  default: ReadOnly
+                                  enum:
+                                    - ReadOnly
+                                    - ReadWrite
+                                    - WriteOnly
+                                  x-kubernetes-validations:
+                                    - rule: self != 'WriteOnly'
+                                      message: "WriteOnly is not offered here, since a write to a database can return data: use ReadOnly or ReadWrite"
+                                dbUser:
+                                  description: The database user that the app may log in as with IAM. Create it in SQL.
+                                  type: string
+                                  pattern: ^[a-zA-Z_][a-zA-Z0-9_-]*$
+                                  maxLength: 63
+                                  x-kubernetes-validations:
+                                    - rule: "!(self.lowerAscii() in ['cloudctl_admin', 'rdsadmin'])"
+                                      message: "an administrative user cannot be granted: create a user for this app in SQL, and name that"
+                          replication:
+                            description: Not supported. It is accepted while disabled, so that cloudctl-operator manifests apply unchanged.
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!self.enabled"
+                                message: "replication is not supported: remove it, or set enabled to false"
+                                fieldPath: .enabled
+                            properties:
+                              enabled:
+                                description: Must be false.
+                                type: boolean
+                                default: false
+                              region:
+                                description: Has no effect.
+                                type: string
+                                maxLength: 20
+                          deletionPolicy:
+                            description: An instance is never deleted. With Delete, one that leaves the spec is reported until a person deletes it.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          adopt:
+                            description: Take over a resource that already has this AWS name and that no app owns.
+                            type: boolean
+                          externalName:
+                            description: The AWS name of a resource that already exists. It must match the externalNames setting, and needs adopt or observeOnly.
+                            type: string
+                            pattern: ^[a-zA-Z](-?[a-zA-Z0-9])*$
+                            maxLength: 63
+                          observeOnly:
+                            description: Use the resource that externalName names, and never change, tag or delete it.
+                            type: boolean
+                    consumes:
+                      description: The database instances of other apps that this app uses. Each owner must list this app in sharedWith.
+                      type: array
+                      maxItems: 20
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - namespace
+                        - name
+                        - resourceName
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - name
+                          - resourceName
+                        properties:
+                          namespace:
+                            description: The namespace of the app that owns the resource.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            maxLength: 63
+                          name:
+                            description: The name of that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                          resourceName:
+                            description: The name of the entry in that app.
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                kms:
+                  description: KMS keys that several resources of this app can use. A key is never shared.
+                  type: object
+                  properties:
+                    resources:
+                      description: The keys that this app owns.
+                      type: array
+                      maxItems: 50
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            description: The name of the entry, as kmsKeyRef gives it. The alias of the key derives from it.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_/-]+$
+                            maxLength: 256
+                          deletionPolicy:
+                            description: What happens when the entry leaves the spec. Delete schedules deletion in 30 days, once nothing that remains uses the key.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          adopt:
+                            description: Take over a resource that already has this AWS name and that no app owns.
+                            type: boolean
+                cloudformation:
+                  description: CloudFormation stacks, for anything else in AWS.
+                  type: object
+                  properties:
+                    stacks:
+                      description: The stacks that this app owns. Their outputs reach the ConfigMap. They add nothing to the app's role.
+                      type: array
+                      maxItems: 10
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                        x-kubernetes-validations:
+                          - rule: has(self.template) != has(self.templateUrl)
+                            message: "a stack has one template: set exactly one of template and templateUrl"
+                          - rule: has(self.stackName) == has(oldSelf.stackName) && (!has(self.stackName) || self.stackName == oldSelf.stackName)
+                            message: "stackName cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .stackName
+                          - rule: has(self.onFailure) == has(oldSelf.onFailure) && (!has(self.onFailure) || self.onFailure == oldSelf.onFailure)
+                            message: "onFailure cannot be changed: undo the edit, or declare a new entry under another name"
+                            fieldPath: .onFailure
+                        properties:
+                          name:
+                            description: The name of the entry. The AWS name and the ConfigMap keys derive from it, so a rename makes a new, empty resource.
+                            type: string
+                            pattern: ^[a-zA-Z0-9_-]+$
+                            maxLength: 63
+                          template:
+                            description: The template, as YAML or JSON text. !Sub and !Ref pass through unchanged.
+                            type: string
+                            minLength: 1
+                            maxLength: 51200
+                          templateUrl:
+                            description: The URL of the template in S3.
+                            type: string
+                            pattern: ^https:[/][/][!-#%-~]+$
+                            maxLength: 1024
+                          parameters:
+                            description: Values for the template's parameters. They are not secret.
+                            type: object
+                            maxProperties: 100
+                            x-kubernetes-validations:
+                              - rule: self.all(key, key.matches('^[a-zA-Z0-9]{1,255}$'))
+                                message: "has a name that CloudFormation refuses: use 1 to 255 letters and digits"
+                            additionalProperties:
+                              type: string
+                              maxLength: 4096
+                              x-kubernetes-validations:
+                                - rule: "!self.contains('${')"
+                                  message: 'must not contain "${", which would be evaluated on its way to AWS: write the value itself'
+                          tags:
+                            description: Tags for the stack, which CloudFormation passes on to its resources.
+                            type: object
+                            maxProperties: 40
+                            x-kubernetes-validations:
+                              - rule: self.all(key, key.matches(r'^[\p{L}\p{Z}\p{N}_.:/=+@-]{1,128}$'))
+                                message: "has a key that AWS refuses: use 1 to 128 letters, digits, spaces and _ . : / = + - @"
+                              - rule: self.all(key, !key.matches(r'(?i)^(aws:|rds:|cloudctl\.io[/]|crossplane-)'))
+                                message: "has a reserved key: rename those that start with aws:, rds:, cloudctl.io/ or crossplane-"
+                              - rule: self.all(a, self.exists_one(b, a.lowerAscii() == b.lowerAscii()))
+                                message: "has keys that differ only in case, which IAM refuses: keep one"
+                            additionalProperties:
+                              type: string
+                              pattern: ^[\p{L}\p{Z}\p{N}_.:/=+@-]*$
+                              maxLength: 256
+                          capabilities:
+                            description: What the template is acknowledged to do.
+                            type: array
+                            maxItems: 3
+                            x-kubernetes-list-type: set
+                            items:
+                              type: string
+                              enum:
+                                - CAPABILITY_IAM
+                                - CAPABILITY_NAMED_IAM
+                                - CAPABILITY_AUTO_EXPAND
+                          onFailure:
+                            description: What CloudFormation does if the stack cannot be created.
+                            type: string
+                            enum:
+                              - DO_NOTHING
+                              - ROLLBACK
+                              - DELETE
+                          stackName:
+                            description: The name of the stack in AWS, in place of the derived one.
+                            type: string
+                            pattern: ^[a-zA-Z][a-zA-Z0-9-]*$
+                            maxLength: 128
+                          notificationArns:
+                            description: The topics that receive the stack's events.
+                            type: array
+                            maxItems: 5
+                            x-kubernetes-list-type: set
+                            items:
+                              type: string
+                              pattern: ^arn:aws[a-z-]*:sns:[a-z0-9-]+:[0-9]{12}:[\w-]+$
+                              maxLength: 320
+                          roleArn:
+                            description: The service role that the stack runs as. It must be in the cloudformationRoleArns setting.
+                            type: string
+                            pattern: ^arn:aws[a-z-]*:iam::[0-9]{12}:role[/][\w+=,.@/-]+$
+                            maxLength: 600
+                          deletionPolicy:
+                            description: What happens when the entry leaves the spec. Delete acts only with force, since a stack has no notion of empty.
+                            type: string
+                            default: Retain
+                            enum:
+                              - Retain
+                              - Delete
+                          force:
+                            description: With Delete, delete the stack and all that it made.
+                            type: boolean
+                alarms:
+                  description: CloudWatch alarms.
+                  type: object
+                  properties:
+                    enabled:
+                      description: Add alarms to every queue, topic, table and database that the app owns.
+                      type: boolean
+                    snsTopicRef:
+                      description: The topic that is told when an alarm fires and when it clears.
+                      type: object
+                      required:
+                        - namespace
+                        - name
+                        - resourceName
+                      properties:
+                        namespace:
+                          description: The namespace of the app that owns the resource.
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          maxLength: 63
+                        name:
+                          description: The name of that app.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        resourceName:
+                          description: The name of the entry in that app.
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation of the composite that this status describes.
+                  type: integer
+                phase:
+                  description: Waiting clears unaided. Failing needs a person to act.
+                  type: string
+                  enum:
+                    - Ready
+                    - Waiting
+                    - Failing
+                reason:
+                  description: AllSectionsReady, or the reason of the problem that matters most.
+                  type: string
+                message:
+                  description: That problem, with its field and its remedy.
+                  type: string
+                iamRoleARN:
+                  description: The role of the app, once it exists.
+                  type: string
+                serviceAccountName:
+                  description: The ServiceAccount that the role trusts.
+                  type: string
+                cluster:
+                  description: The clusterName of the settings.
+                  type: string
+                deployment:
+                  description: The nameSalt of the settings, if there is one.
+                  type: string
+                alarmsMayExist:
+                  description: Whether the app has alarms.
+                  type: boolean
+                managedResources:
+                  description: "The ledger: one entry a resource in AWS."
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - name
+                      - awsName
+                      - arn
+                      - state
+                      - deletionPolicy
+                      - onDelete
+                      - createdAt
+                    properties:
+                      type:
+                        description: The kind of resource, such as sqs, s3, kms or iam.
+                        type: string
+                      name:
+                        description: The entry name. A dead-letter queue is NAME#dlq, and a dedicated key TYPE#NAME#key.
+                        type: string
+                      awsName:
+                        description: The name in AWS.
+                        type: string
+                      arn:
+                        description: The ARN. Empty until AWS has assigned it.
+                        type: string
+                      state:
+                        description: Where the resource is in its lifecycle.
+                        type: string
+                        enum:
+                          - NeedsVerification
+                          - Creating
+                          - TagPending
+                          - Verified
+                          - Observed
+                          - Missing
+                          - Retained
+                          - PendingDeletion
+                          - Deleting
+                          - Relinquished
+                          - WouldCreate
+                          - WouldAdopt
+                      deletionPolicy:
+                        description: The policy last declared for the entry.
+                        type: string
+                        enum:
+                          - Retain
+                          - Delete
+                      force:
+                        description: Whether deletion skips the wait and the emptiness check.
+                        type: boolean
+                      onDelete:
+                        description: What happens to the resource if the app is deleted now.
+                        type: string
+                        enum:
+                          - Retain
+                          - Delete
+                          - DeleteEvenIfNotEmpty
+                          - ManualDeletion
+                      createdAt:
+                        description: When the app began to track the resource.
+                        type: string
+                      pendingDeletionSince:
+                        description: When writes were seen blocked and the quiet window began.
+                        type: string
+                      observedStatus:
+                        description: For a database, the status that RDS reports.
+                        type: string
+                      kmsKeyARN:
+                        description: The key that encrypts the resource.
+                        type: string
+                      heldBy:
+                        description: 'For a key, the entries that use it: 20 at most, then "and N more".'
+                        type: array
+                        items:
+                          type: string
+                      outputs:
+                        description: For a stack, its outputs.
+                        type: object
+                        additionalProperties:
+                          type: string
+                      reason:
+                        description: The reason of the first problem with this resource, if it has one.
+                        type: string
+                      message:
+                        description: What the resource waits for, or why it is still there.
+                        type: string

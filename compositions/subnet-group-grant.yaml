@@ -1,0 +1,14 @@
+# Generated from function/api by npm run generate. Do not edit.
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: rdssubnetgroupgrants.deps.cloudctl.io
+spec:
+  compositeTypeRef:
+    apiVersion: deps.cloudctl.io/v1alpha1
+    kind: RDSSubnetGroupGrant
+  mode: Pipeline
+  pipeline:
+    - step: app-dependencies
+      functionRef:
+        name: appdeps-function-app-dependencies

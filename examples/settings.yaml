@@ -1,0 +1,12 @@
+# The least that a cluster needs. docs/settings.md has every key.
+apiVersion: apiextensions.crossplane.io/v1beta1
+kind: EnvironmentConfig
+metadata:
+  name: app-dependencies
+data:
+  clusterName: example
+  accountId: "111122223333"
+  region: eu-central-1
+  oidcProviderArn: arn:aws:iam::111122223333:oidc-provider/oidc.eks.eu-central-1.amazonaws.com/id/EXAMPLE
+  oidcProviderUrl: https://oidc.eks.eu-central-1.amazonaws.com/id/EXAMPLE
+  podBaseSecurityGroupIds: [sg-0a1b2c3d4e5f60718]
