@@ -1,0 +1,84 @@
+import type { Fields, KubeObject } from '../../crossplane/protocol.ts';
+import { conditionsOf, type StatusCondition, withCondition } from '../conditions.ts';
+import { fieldsOf, isFields, sameJson } from '../json.ts';
+
+export const EXTERNAL_NAME = 'crossplane.io/external-name';
+const FINALIZER = 'finalizer.managedresource.crossplane.io';
+const MAPS = ['tags', 'tagsAll', 'outputs', 'parameters'];
+
+/** A managed resource as one reconcile changes it. The object that it was made from is left alone. */
+export class Draft {
+  #object: KubeObject;
+  readonly #original: KubeObject;
+  readonly #now: Date;
+
+  constructor(object: KubeObject, now: Date) {
+    this.#object = object;
+    this.#original = object;
+    this.#now = now;
+  }
+
+  get object(): KubeObject {
+    return this.#object;
+  }
+
+  get forProvider(): Fields {
+    return fieldsOf(fieldsOf(this.#object.spec).forProvider);
+  }
+
+  get externalName(): string {
+    return this.#object.metadata.annotations?.[EXTERNAL_NAME] ?? '';
+  }
+
+  get hasFinalizer(): boolean {
+    return this.#object.metadata.finalizers?.includes(FINALIZER) ?? false;
+  }
+
+  annotate(key: string, value: string): void {
+    const { metadata } = this.#object;
+    if (metadata.annotations?.[key] === value) return;
+    this.#object = {
+      ...this.#object,
+      metadata: { ...metadata, annotations: { ...metadata.annotations, [key]: value } },
+    };
+  }
+
+  setFinalizer(present: boolean): void {
+    const { metadata } = this.#object;
+    const others = metadata.finalizers?.filter((finalizer) => finalizer !== FINALIZER) ?? [];
+    this.#object = {
+      ...this.#object,
+      metadata: { ...metadata, finalizers: present ? [...others, FINALIZER] : others },
+    };
+  }
+
+  /** Writes into `spec.forProvider`, which moves the generation on, once in a reconcile. */
+  setParameters(fields: Fields): void {
+    const forProvider = { ...this.forProvider, ...fields };
+    if (sameJson(forProvider, this.forProvider)) return;
+    const metadata = { ...this.#object.metadata, generation: (this.#original.metadata.generation ?? 1) + 1 };
+    this.#object = { ...this.#object, metadata, spec: { ...fieldsOf(this.#object.spec), forProvider } };
+  }
+
+  /** The provider decodes an observation into the old one, so a key that left a map, such as a tag, lingers. */
+  observe(observation: Fields): void {
+    const status = fieldsOf(this.#object.status);
+    const old = fieldsOf(status.atProvider);
+    const atProvider: Record<string, unknown> = { ...observation };
+    for (const map of MAPS) if (isFields(old[map])) atProvider[map] = { ...old[map], ...fieldsOf(observation[map]) };
+    if (!sameJson(atProvider, old)) this.#object = { ...this.#object, status: { ...status, atProvider } };
+  }
+
+  /** As the runtime sets a condition: with the generation that it saw. */
+  mark(condition: StatusCondition): void {
+    this.set({ ...condition, observedGeneration: this.#object.metadata.generation });
+  }
+
+  /** As upjet sets one: with no generation. */
+  set(condition: StatusCondition): void {
+    const old = conditionsOf(this.#object);
+    const conditions = withCondition(old, condition, this.#now);
+    if (conditions === old) return;
+    this.#object = { ...this.#object, status: { atProvider: {}, ...fieldsOf(this.#object.status), conditions } };
+  }
+}

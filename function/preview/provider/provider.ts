@@ -1,0 +1,271 @@
+import type { Fields, KubeObject } from '../../crossplane/protocol.ts';
+import { AwsError, type AwsResource, type Cloud } from '../aws/cloud.ts';
+import { type Account, partitionOf } from '../aws/scope.ts';
+import type { StatusCondition } from '../conditions.ts';
+import { fieldsOf, isZero, textOf, textsOf, timestamp, without } from '../json.ts';
+import { modelNamed, modelOf } from './catalog.ts';
+import { Draft, EXTERNAL_NAME } from './draft.ts';
+import type { Call, KindModel } from './kind.ts';
+import { type Management, managementOf } from './management.ts';
+import { callOf, changesOf, lateInitialisation, locate, observationOf, replacementOf } from './terraform.ts';
+
+export type Operation = 'observe' | 'create' | 'update' | 'delete';
+
+/** When the provider comes back unasked: at once, after a failure's back-off, at its next poll, or not at all. */
+export type Requeue = 'now' | 'backoff' | 'poll' | 'never';
+
+export interface ProviderStep {
+  /** The managed resource afterwards. It is the very object that was passed in if nothing changed. */
+  readonly object: KubeObject;
+  readonly requeue: Requeue;
+}
+
+/** What the provider holds in memory about one managed resource, and loses when it restarts. */
+interface Memory {
+  id?: string;
+  deleted?: boolean;
+  /** Writes are asynchronous: one reconcile starts a write and reports success, and it lands before the next. */
+  running?: { readonly operation: Operation; readonly by: KubeObject; readonly write: () => void };
+  failure?: string;
+}
+
+export interface SeedOptions {
+  readonly accountId: string;
+  /** For IAM kinds, it only picks the partition. */
+  readonly region: string;
+  readonly externalName?: string;
+  readonly forProvider?: Fields;
+}
+
+const SYNCED: StatusCondition = { type: 'Synced', status: 'True', reason: 'ReconcileSuccess' };
+const ASYNC_SUCCESS: StatusCondition = { type: 'LastAsyncOperation', status: 'True', reason: 'Success' };
+const failed = (message: string): StatusCondition => ({
+  type: 'Synced',
+  status: 'False',
+  reason: 'ReconcileError',
+  message,
+});
+const notReady = (reason: string): StatusCondition => ({ type: 'Ready', status: 'False', reason });
+
+/** provider-upjet-aws 2.6, in the order of crossplane-runtime's managed reconciler. */
+export class Provider {
+  /** The account that each provider config's credentials belong to. */
+  readonly configs = new Map<string, Account>();
+  /** Returns the text of an error to make that operation fail. */
+  fault: ((operation: Operation, resource: KubeObject) => string | undefined) | undefined;
+
+  readonly #cloud: Cloud;
+  readonly #memories = new Map<string, Memory>();
+
+  constructor(cloud: Cloud) {
+    this.#cloud = cloud;
+  }
+
+  /** Forgets cached ids, and drops writes that have not landed. */
+  restart(): void {
+    this.#memories.clear();
+  }
+
+  accountOf(resource: KubeObject): Account | undefined {
+    return this.configs.get(configNameOf(resource));
+  }
+
+  /** Makes a resource as someone else would have, with no managed resource. Returns what was made or changed. */
+  seed(kind: string, { accountId, region, externalName = '', forProvider }: SeedOptions): AwsResource {
+    const model = modelNamed(kind);
+    const resource = {
+      metadata: { name: externalName || textOf(forProvider?.name), annotations: { [EXTERNAL_NAME]: externalName } },
+      spec: { forProvider: { ...(model.service !== 'iam' && { region }), ...forProvider } },
+    };
+    const version = this.#cloud.version;
+    model.create(callOf(model, resource, this.#cloud, { accountId, partition: partitionOf(region) }));
+    const written = this.#cloud.log.at(-1)?.after;
+    if (!written || this.#cloud.version === version) throw new AwsError('AlreadyExists', `that ${kind} already exists`);
+    return written;
+  }
+
+  /** One reconcile of one managed resource. It reads and writes AWS, and leaves saving the object to the caller. */
+  reconcile(resource: KubeObject, now: Date): ProviderStep {
+    const model = modelOf(resource);
+    if (!model) return { object: resource, requeue: 'never' };
+    const uid = resource.metadata.uid ?? '';
+    const memory = this.#memories.get(uid) ?? {};
+    this.#memories.set(uid, memory);
+
+    const draft = new Draft(resource, now);
+    const requeue = this.#landWrite(draft, memory) ?? this.#reconcile(model, draft, memory, now);
+    if (resource.metadata.deletionTimestamp && !draft.hasFinalizer) this.#memories.delete(uid);
+    return { object: draft.object, requeue };
+  }
+
+  #landWrite(draft: Draft, memory: Memory): Requeue | undefined {
+    if (!memory.running) return undefined;
+    const { operation, by, write } = memory.running;
+    const failedBefore = memory.failure !== undefined;
+    memory.running = undefined;
+    memory.failure = undefined;
+    try {
+      this.#injectFault(operation, by);
+      this.#cloud.as(by, write);
+      draft.set(ASYNC_SUCCESS);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
+      memory.id ??= error.leftover;
+      memory.failure = `async ${operation} failed: ${error.message}`;
+      const reason = `Async${operation.replace(/^./, (letter) => letter.toUpperCase())}Failure`;
+      draft.set({ type: 'LastAsyncOperation', status: 'False', reason, message: memory.failure });
+      draft.set(failed(`${operation} failed: ${memory.failure}`));
+      return failedBefore ? 'backoff' : 'now';
+    }
+  }
+
+  #reconcile(model: KindModel, draft: Draft, memory: Memory, now: Date): Requeue {
+    const management = managementOf(draft.object);
+    const deleting = draft.object.metadata.deletionTimestamp !== undefined;
+    if (management.paused) {
+      draft.mark({ type: 'Synced', status: 'False', reason: 'ReconcilePaused' });
+      return 'never';
+    }
+    if (!management.supported) {
+      const policies = textsOf(fieldsOf(draft.object.spec).managementPolicies).join(' ');
+      draft.mark(failed(`\`spec.managementPolicies\` is set to a value([${policies}]) which is not supported`));
+      return 'never';
+    }
+    if (deleting && (!management.deletes || memory.deleted)) {
+      draft.setFinalizer(false);
+      return 'never';
+    }
+
+    const uninitialised = draft.object;
+    initialise(model, draft, management);
+    const initialised = draft.object !== uninitialised;
+    const account = this.accountOf(draft.object);
+    if (!account) {
+      draft.mark(failed(`connect failed: cannot get the provider config "${configNameOf(draft.object)}": not found`));
+      return 'backoff';
+    }
+
+    const call = callOf(model, draft.object, this.#cloud, account);
+    let id: string;
+    let live: Fields | undefined;
+    try {
+      this.#injectFault('observe', draft.object);
+      // A cached id wins, so editing the external name does not repoint a live managed resource.
+      id = memory.id ?? locate(model, call);
+      live = id === '' ? undefined : model.read(call, id);
+    } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
+      draft.mark(failed(`observe failed: failed to observe the resource: ${error.message}`));
+      return 'backoff';
+    }
+    memory.id = live && id;
+    if (!live && management.onlyObserves) {
+      draft.mark(failed('observe failed: external resource does not exist'));
+      return 'backoff';
+    }
+
+    if (deleting) {
+      if (!live) {
+        draft.setFinalizer(false);
+        return 'never';
+      }
+      draft.mark(notReady('Deleting'));
+      return start(draft, memory, 'delete', () => {
+        if (model.read(call, id)) model.remove(call, id);
+        memory.deleted = true;
+      });
+    }
+
+    if (!live && management.creates) {
+      draft.setFinalizer(true);
+      // The runtime takes the start of an asynchronous create for its success.
+      draft.annotate('crossplane.io/external-create-pending', timestamp(now));
+      draft.annotate(`crossplane.io/external-create-${memory.failure ? 'failed' : 'succeeded'}`, timestamp(now));
+      draft.mark(notReady('Creating'));
+      return start(draft, memory, 'create', () => {
+        memory.id = model.create({ ...call, spec: { ...call.spec, ...initialParameters(draft.object) } });
+      });
+    }
+
+    // The difference is taken before late initialisation, which therefore does not stop a first reset.
+    const changes =
+      management.updates && live
+        ? without(changesOf(model, call, live), ...Object.keys(initialParameters(draft.object)))
+        : {};
+    const before = draft.object.metadata;
+    const published = live ? publish(model, draft, management, call, live) : true;
+    const after = draft.object.metadata;
+    if (!draft.hasFinalizer) draft.setFinalizer(true);
+    if (management.updates && (!live || !isZero(changes))) {
+      return start(draft, memory, 'update', () => {
+        const replacement = replacementOf(model, call, live, changes);
+        if (replacement) throw new AwsError('', replacement);
+        model.update(call, id, changes);
+      });
+    }
+    if (live) {
+      memory.failure = undefined;
+      if (published) draft.set(ASYNC_SUCCESS);
+    }
+    draft.mark(SYNCED);
+    // A new finalizer is no event. So the first sight of an existing resource shows nothing until the next poll.
+    return before.generation === after.generation && before.annotations === after.annotations && !initialised
+      ? 'poll'
+      : 'now';
+  }
+
+  #injectFault(operation: Operation, resource: KubeObject): void {
+    const message = this.fault?.(operation, resource);
+    if (message !== undefined) throw new AwsError('api error', message);
+  }
+}
+
+function configNameOf(resource: KubeObject): string {
+  return textOf(fieldsOf(fieldsOf(resource.spec).providerConfigRef).name) || 'default';
+}
+
+/** The fields that only `spec.initProvider` gives. They count for the create, and never after. */
+function initialParameters({ spec }: KubeObject): Fields {
+  const { initProvider, forProvider } = fieldsOf(spec);
+  return without(fieldsOf(initProvider), ...Object.keys(fieldsOf(forProvider)));
+}
+
+function initialise(model: KindModel, draft: Draft, management: Management): void {
+  const { apiVersion, kind, metadata } = draft.object;
+  if (model.named && draft.externalName === '') draft.annotate(EXTERNAL_NAME, metadata.name ?? '');
+  if (!model.taggable || management.onlyObserves) return;
+  const tags = {
+    ...fieldsOf(draft.forProvider.tags),
+    'crossplane-kind': `${kind}.${apiVersion.split('/')[0]}`.toLowerCase(),
+    'crossplane-name': metadata.name,
+    'crossplane-providerconfig': configNameOf(draft.object),
+  };
+  draft.setParameters({ tags });
+}
+
+/**
+ * Records what was seen. Saving the finalizer or a late initialisation replaces the object in memory with the API
+ * server's, which loses the new status: the resource is then Synced with no word of what was seen, and this is false.
+ */
+function publish(model: KindModel, draft: Draft, management: Management, call: Call, live: Fields): boolean {
+  const observation = observationOf(call, live, isZero(fieldsOf(draft.object.status).atProvider));
+  const late = management.lateInitialises ? lateInitialisation(model, draft.forProvider, observation) : {};
+  const externalName = model.externalNameOf?.(live) ?? textOf(live.id);
+  const lateInitialised = management.lateInitialises && (!isZero(late) || externalName !== draft.externalName);
+  if (lateInitialised || !draft.hasFinalizer) {
+    draft.annotate(EXTERNAL_NAME, externalName);
+    draft.setParameters(late);
+    return false;
+  }
+  draft.observe(observation);
+  draft.set({ type: 'Ready', status: 'True', reason: 'Available' });
+  return true;
+}
+
+/** Starting a write reports the outcome of the one before it. */
+function start(draft: Draft, memory: Memory, operation: Operation, write: () => void): Requeue {
+  draft.mark(memory.failure ? failed(`${operation} failed: ${memory.failure}`) : SYNCED);
+  memory.running = { operation, by: draft.object, write };
+  return 'now';
+}

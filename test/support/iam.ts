@@ -1,0 +1,110 @@
+// Asks an IAM simulator what the policies in the simulated account allow. It never looks at specs or at status.
+
+import { runSimulation } from '@cloud-copilot/iam-simulate';
+import type { AwsResource, Cloud } from '../../function/preview/aws/cloud.ts';
+
+type Context = Record<string, string | string[]>;
+type HasCloud = { readonly cloud: Cloud };
+
+/** The role that carries the owner tag of the app, given as `namespace/name`. */
+export function roleOf({ cloud }: HasCloud, app: string): AwsResource | undefined {
+  return cloud.all('Role').find(({ tags }) => tags['cloudctl.io/owner'] === app);
+}
+
+export function identityPolicies({ cloud }: HasCloud, role: AwsResource): { name: string; policy: any }[] {
+  const { inlinePolicy, managedPolicyArns } = role.attributes as any;
+  const managed = managedPolicyArns.map((arn) => ({ name: arn, policy: cloud.get(arn)?.policy }));
+  return [...inlinePolicy, ...managed].map(({ name, policy }) => ({ name, policy: JSON.parse(policy) }));
+}
+
+/** The resource whose policy governs the ARN: a bucket for its objects, a table for its indexes. */
+function holderOf(cloud: Cloud, arn: string): AwsResource | undefined {
+  return cloud.get(
+    arn.startsWith('s3:::', arn.indexOf(':', 4) + 1) ? arn.split('/')[0] : arn.replace(/\/index\/.*/, ''),
+  );
+}
+
+const prefixed = (prefix: string, tags: object = {}) =>
+  Object.fromEntries(Object.entries(tags).map(([key, value]) => [`${prefix}/${key}`, value]));
+
+interface Question {
+  readonly principal: string;
+  readonly action: string;
+  readonly arn: string;
+  readonly context: Context;
+  readonly identity?: { name: string; policy: any }[];
+}
+
+async function isAllowed({ cloud }: HasCloud, { principal, action, arn, context, identity = [] }: Question) {
+  const holder = holderOf(cloud, arn);
+  const policy = holder?.kind === 'Role' ? (holder.attributes.assumeRolePolicy as string) : holder?.policy;
+  const accountId = holder?.accountId || arn.split(':')[4] || principal.split(':')[4];
+  const contextVariables = { 'aws:SecureTransport': 'true', ...prefixed('aws:ResourceTag', holder?.tags), ...context };
+  const result = await runSimulation(
+    {
+      request: { principal, action, resource: { resource: arn, accountId }, contextVariables },
+      identityPolicies: identity,
+      resourcePolicy: policy && JSON.parse(policy),
+      serviceControlPolicies: [],
+      resourceControlPolicies: [],
+    },
+    {},
+  );
+  // A question that the simulator cannot answer must not pass for a refusal.
+  if (result.resultType === 'error')
+    throw new Error(`Cannot simulate ${action} on ${arn}: ${JSON.stringify(result.errors)}`);
+  return result.overallResult === 'Allowed';
+}
+
+/** Whether the app's role may make the call, by its own policies and the resource's together. With no role it may not. */
+export async function appMay(world: HasCloud, app: string, action: string, arn: string, context: Context = {}) {
+  const role = roleOf(world, app);
+  if (!role) return false;
+  return isAllowed(world, {
+    principal: role.arn,
+    action,
+    arn,
+    identity: identityPolicies(world, role),
+    context: {
+      'aws:PrincipalArn': role.arn,
+      'aws:PrincipalAccount': role.accountId,
+      ...prefixed('aws:PrincipalTag', role.tags),
+      ...context,
+    },
+  });
+}
+
+/** Whether an administrator of the account, such as the provider, may make the call. Only a Deny can stop one. */
+export function adminMay(world: HasCloud, action: string, arn: string, context: Context = {}) {
+  const accountId = holderOf(world.cloud, arn)?.accountId;
+  const principal = `arn:${arn.split(':')[1]}:iam::${accountId}:role/administrator`;
+  const policy = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: '*', Resource: '*' }] };
+  return isAllowed(world, { principal, action, arn, context, identity: [{ name: 'administrator', policy }] });
+}
+
+/** Whether a service such as `sns.amazonaws.com` may make the call on behalf of the resource `sourceArn`. */
+export function serviceMay(
+  world: HasCloud,
+  service: string,
+  action: string,
+  arn: string,
+  sourceArn: string,
+  context: Context = {},
+) {
+  const sourceAccount = world.cloud.get(sourceArn)?.accountId || sourceArn.split(':')[4];
+  const source = {
+    'aws:SourceArn': sourceArn,
+    'aws:SourceAccount': sourceAccount,
+    'aws:PrincipalIsAWSService': 'true',
+  };
+  return isAllowed(world, { principal: service, action, arn, context: { ...source, ...context } });
+}
+
+/**
+ * Whether the role's trust policy lets the principal in: an OIDC provider's ARN with `sts:AssumeRoleWithWebIdentity`,
+ * or `pods.eks.amazonaws.com` with `sts:AssumeRole` or `sts:TagSession`.
+ */
+export async function trusts(world: HasCloud, app: string, principal: string, action: string, context: Context) {
+  const role = roleOf(world, app);
+  return role !== undefined && isAllowed(world, { principal, action, arn: role.arn, context });
+}
