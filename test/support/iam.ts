@@ -33,18 +33,18 @@ interface Question {
   readonly arn: string;
   readonly context: Context;
   readonly identity?: { name: string; policy: any }[];
+  readonly trust?: object;
 }
 
-async function isAllowed({ cloud }: HasCloud, { principal, action, arn, context, identity = [] }: Question) {
+async function isAllowed({ cloud }: HasCloud, { principal, action, arn, context, identity = [], trust }: Question) {
   const holder = holderOf(cloud, arn);
-  const policy = holder?.kind === 'Role' ? (holder.attributes.assumeRolePolicy as string) : holder?.policy;
   const accountId = holder?.accountId || arn.split(':')[4] || principal.split(':')[4];
   const contextVariables = { 'aws:SecureTransport': 'true', ...prefixed('aws:ResourceTag', holder?.tags), ...context };
   const result = await runSimulation(
     {
       request: { principal, action, resource: { resource: arn, accountId }, contextVariables },
       identityPolicies: identity,
-      resourcePolicy: policy && JSON.parse(policy),
+      resourcePolicy: trust ?? (holder?.policy && JSON.parse(holder.policy)),
       serviceControlPolicies: [],
       resourceControlPolicies: [],
     },
@@ -106,5 +106,11 @@ export function serviceMay(
  */
 export async function trusts(world: HasCloud, app: string, principal: string, action: string, context: Context) {
   const role = roleOf(world, app);
-  return role !== undefined && isAllowed(world, { principal, action, arn: role.arn, context });
+  if (!role) return false;
+  // The simulator drops the claims of an issuer that it has not heard of. So the caller's issuer, and no other, takes
+  // the name of one that it knows.
+  const issuer = principal.split(':oidc-provider/')[1];
+  const renamed = (json: string) => JSON.parse(issuer ? json.replaceAll(`"${issuer}:`, '"accounts.google.com:') : json);
+  const trust = renamed(role.attributes.assumeRolePolicy as string);
+  return isAllowed(world, { principal, action, arn: role.arn, context: renamed(JSON.stringify(context)), trust });
 }
