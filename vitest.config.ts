@@ -3,6 +3,9 @@ import { defineConfig } from 'vitest/config';
 const slowTiers = ['e2e', 'aws', 'tools', 'live'];
 const minutes = 60_000;
 
+// The stories mostly wait for shared control planes, so files run side by side even on two cores.
+const controlPlane = { globalSetup: 'test/e2e/harness/global-setup.ts', maxWorkers: 3, sequence: { groupOrder: 1 } };
+
 // Time-outs only end a hung test. They are generous so that a loaded machine fails nothing.
 export default defineConfig({
   test: {
@@ -22,6 +25,7 @@ export default defineConfig({
           include: [`test/${name}/**/*.test.ts`],
           testTimeout: 15 * minutes,
           hookTimeout: 15 * minutes,
+          ...(name === 'e2e' && controlPlane),
         },
       })),
     ],

@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Thrown from a check to end the wait at once. */
+export class Hopeless extends Error {}
+
+export interface Patience {
+  readonly seconds?: number;
+  readonly everyMs?: number;
+  /** Describes the state of things, for the error when time runs out. */
+  readonly explain?: () => Promise<string> | string;
+}
+
+/** Polls until the check gives a truthy value, and returns it. A check that throws counts as "not yet". */
+export async function until<T>(
+  what: string,
+  check: () => Promise<T> | T,
+  { seconds = 480, everyMs = 300, explain }: Patience = {},
+): Promise<Exclude<NonNullable<T>, false>> {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    let failure = '';
+    try {
+      const value = await check();
+      if (value) return value as Exclude<NonNullable<T>, false>;
+    } catch (error) {
+      if (error instanceof Hopeless) throw error;
+      failure = `\n${error instanceof Error ? error.message : error}`;
+    }
+    if (Date.now() > deadline) {
+      throw new Error(`Waited ${seconds} s for ${what}.${failure}\n${(await explain?.()) ?? ''}`.trimEnd());
+    }
+    await sleep(everyMs);
+  }
+}
