@@ -4,12 +4,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { tool } from './tools.ts';
 
+const DEFAULT_ACCOUNT = '123456789012';
+
 export type Moto = Awaited<ReturnType<typeof startMoto>>;
 
 /** Needs the program `moto_server`. Resources land in the account `accountId`. */
-export async function startMoto({ region = 'us-east-1', accountId = '123456789012' } = {}) {
+export async function startMoto({ region = 'us-east-1', accountId = DEFAULT_ACCOUNT } = {}) {
+  // Naming an account pins every request to it, even those of a role in another.
+  const MOTO_ACCOUNT_ID = accountId === DEFAULT_ACCOUNT ? undefined : accountId;
   const server = spawn(tool('moto_server'), ['-H', '127.0.0.1', '-p', '0'], {
-    env: { PATH: process.env.PATH, MOTO_ACCOUNT_ID: accountId, AWS_EC2_METADATA_DISABLED: 'true' },
+    env: { PATH: process.env.PATH, MOTO_ACCOUNT_ID, AWS_EC2_METADATA_DISABLED: 'true' },
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   const kill = () => server.kill('SIGKILL');
