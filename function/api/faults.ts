@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { annotationsOf } from './rules.ts';
 import { childOf, isObject, type Path, propertiesOf, schemaAt, unwrap, valueAt, withoutNulls } from './schema-tree.ts';
 import { nearest } from './spelling.ts';
@@ -9,23 +9,45 @@ export interface Fault {
   readonly message: string;
 }
 
+/** More than this many at one place would help nobody, and each suggestion takes time. */
+export const MAX_FAULTS = 100;
+
 export type Checked<T> = { readonly value: T } | { readonly faults: readonly Fault[] };
 
 export function check<S extends z.ZodType>(schema: S, raw: unknown): Checked<z.output<S>> {
-  const asGiven = schema.safeParse(raw);
-  if (asGiven.success) return { value: asGiven.data };
+  const value = parsed(schema, raw);
+  if (value !== undefined) return { value };
+  // Explaining each item of a huge list would take far more memory than the list does.
+  const overlong = overlongLists(schema, raw, []);
+  if (overlong.length > 0) return { faults: overlong };
   const input = withoutNulls(schema, raw);
   const result = schema.safeParse(input);
   if (result.success) return { value: result.data };
   // A value of the wrong type or length also fails the checks after that one, and they would add nothing.
   const explained = new Set<string>();
-  const faults = result.error.issues.flatMap((issue) => {
+  const faults = result.error.issues.slice(0, MAX_FAULTS).flatMap((issue) => {
     const place = JSON.stringify(issue.path);
     if (explained.has(place)) return [];
     if (issue.code !== 'custom' && issue.code !== 'unrecognized_keys') explained.add(place);
     return faultsOf(issue, schema, input);
   });
   return { faults };
+}
+
+/** The value with its defaults, or undefined if it is not valid as it stands. */
+export function parsed<S extends z.ZodType>(schema: S, raw: unknown): z.output<S> | undefined {
+  return schema.safeParse(raw).data;
+}
+
+function overlongLists(wrapped: z.ZodType | undefined, value: unknown, path: Path): Fault[] {
+  const schema = wrapped && unwrap(wrapped);
+  if (schema instanceof z.ZodArray && Array.isArray(value)) {
+    const { maxItems = Infinity } = annotationsOf(schema);
+    if (value.length > maxItems) return [{ path, message: `has ${value.length} items: keep at most ${maxItems}` }];
+    return value.flatMap((item, index) => overlongLists(childOf(schema, index), item, [...path, index]));
+  }
+  if (!(schema instanceof z.ZodObject && isObject(value))) return [];
+  return propertiesOf(schema).flatMap((key) => overlongLists(childOf(schema, key), value[key], [...path, key]));
 }
 
 /** Text from a manifest, made short and free of control characters, for use in a message. */
@@ -64,17 +86,19 @@ function faultsOf(issue: z.core.$ZodIssue, root: z.ZodType, input: unknown): Fau
   const path = issue.path as Path;
   const schema = schemaAt(root, path);
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => ({ path: [...path, key], message: unknownFieldMessage(key, schema) }));
+    return issue.keys
+      .slice(0, MAX_FAULTS)
+      .map((key) => ({ path: [...path, key], message: unknownFieldMessage(key, schema) }));
   }
   const value = valueAt(input, path);
-  if (value !== undefined) return [{ path, message: messageFor(issue, value, schema) }];
+  if (value !== undefined || issue.code === 'custom') return [{ path, message: messageFor(issue, value, schema) }];
 
   // A misspelt field is reported once, by the name that was typed.
   const parentPath = path.slice(0, -1);
   const known = propertiesOf(schemaAt(root, parentPath));
   const parent = valueAt(input, parentPath);
   const typed = isObject(parent) ? Object.keys(parent).filter((key) => !known.includes(key)) : [];
-  if (typed.some((key) => nearest(key, known) === path.at(-1))) return [];
+  if (typed.slice(0, MAX_FAULTS).some((key) => nearest(key, known) === path.at(-1))) return [];
   return [{ path, message: `is required: add it. ${schema?.description ?? ''}`.trim() }];
 }
 
@@ -88,7 +112,6 @@ function messageFor(issue: z.core.$ZodIssue, value: unknown, schema: z.ZodType |
       return `cannot be ${shown(value)}: ${meant ? `did you mean ${meant}?` : `use one of ${values.join(', ')}`}`;
     }
     case 'too_big':
-      if (Array.isArray(value)) return `has ${value.length} items: keep at most ${issue.maximum}`;
       if (typeof value === 'string') return `is too long: use at most ${issue.maximum} characters`;
       return `cannot be ${value}: use at most ${issue.maximum}`;
     case 'too_small':

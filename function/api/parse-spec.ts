@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { check, fieldName, identityOf, unknownFieldMessage, wrongType } from './faults.ts';
+import { check, fieldName, identityOf, MAX_FAULTS, parsed, unknownFieldMessage, wrongType } from './faults.ts';
 import { annotationsOf, duplicateMessage } from './rules.ts';
 import { childOf, isObject, type Path, unwrap, valueAt } from './schema-tree.ts';
 import { type AppSpec, specSchema } from './spec.ts';
@@ -57,8 +57,8 @@ export function parseSpec(raw: unknown): { spec: AppSpec; issues: SpecIssue[] } 
 
 export function examineSpec(raw: unknown): { spec: AppSpec; issues: PlacedIssue[] } {
   const input = withoutCrossplaneFields(raw);
-  const whole = specSchema.safeParse(input);
-  if (whole.success) return { spec: whole.data, issues: [] };
+  const whole = parsed(specSchema, input);
+  if (whole) return { spec: whole, issues: [] };
 
   const issues: PlacedIssue[] = [];
   const report: Report = (path, message) => issues.push(placedIssue(input, path, message));
@@ -102,12 +102,13 @@ function salvageFields(schema: z.ZodType, value: unknown, path: Path, report: Re
     return undefined;
   }
   const kept: Record<string, unknown> = {};
+  let unknown = 0;
   for (const [key, property] of Object.entries(value)) {
     const child = childOf(schema, key);
     // Several sections have the same lists, so at the top there is no one place to move a stray list to.
     const strayList = path.length === 0 && LISTS.some((name) => name === key);
     if (strayList) report([key], 'is not a field here: move it under its service, such as sqs or cloudformation');
-    else if (!child) report([...path, key], unknownFieldMessage(key, schema));
+    else if (!child && unknown++ < MAX_FAULTS) report([...path, key], unknownFieldMessage(key, schema));
     const salvaged = child && salvage(child, property, [...path, key], report);
     if (salvaged !== undefined) kept[key] = salvaged;
   }

@@ -85,22 +85,24 @@ export function duplicateMessage(keys: readonly string[]): string {
   return `is listed more than once: keep one entry for each ${keys.join(', ')}`;
 }
 
+export function listOf<S extends z.ZodType>(item: S, max: number) {
+  return z.array(item).max(max).meta({ maxItems: max });
+}
+
 /** A list whose items are told apart by `keys`. Kubernetes merges it by them, and compares old and new by them. */
 export function keyedList<S extends z.ZodObject>(item: S, keys: readonly (keyof z.output<S> & string)[], max: number) {
-  return z
-    .array(item)
-    .max(max)
+  return listOf(item, max)
     .check(({ value, issues }) => {
       if (value.length < 2) return;
       for (const index of repeats(value.map((entry) => JSON.stringify(keys.map((key) => entry[key]))))) {
         issues.push({ code: 'custom', message: duplicateMessage(keys), path: [index], input: value });
       }
     })
-    .meta({ listKeys: keys, maxItems: max });
+    .meta({ listKeys: keys });
 }
 
 export function setOf<S extends z.ZodType<string>>(item: S, min: number, max: number) {
-  const list = z.array(item).max(max);
+  const list = listOf(item, max);
   return (min > 0 ? list.min(min) : list)
     .check(({ value, issues }) => {
       for (const index of repeats(value)) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, freeText, guarded, integer, keyedList, matching, setOf } from '../rules.ts';
+import { flag, freeText, guarded, integer, keyedList, listOf, matching, setOf } from '../rules.ts';
 import {
   encryption,
   entryName,
@@ -120,12 +120,8 @@ export const bucketSchema = guarded(
       .optional()
       .describe('Protection from overwrites and deletions.'),
     encryption,
-    notifications: z
-      .array(notification)
-      .max(10)
-      .optional()
-      .describe("Events sent to this app's own queues and topics."),
-    cors: z.array(corsRule).max(10).optional().describe('Rules that let browsers call the bucket from other origins.'),
+    notifications: listOf(notification, 10).optional().describe("Events sent to this app's own queues and topics."),
+    cors: listOf(corsRule, 10).optional().describe('Rules that let browsers call the bucket from other origins.'),
     sharedWith: sharedWith('bucket', {
       access: anyAccess('ReadOnly gets and lists objects, WriteOnly puts them, and ReadWrite also deletes them.'),
       prefix: grantPrefix
