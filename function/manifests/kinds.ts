@@ -4,6 +4,7 @@ import { SETTINGS_NAME } from '../api/settings.ts';
 import { API_GROUP, API_VERSION } from '../api/spec.ts';
 import { nearest } from '../api/spelling.ts';
 import { SUBNET_GROUP_GRANT_KIND } from '../api/subnet-group-grant.ts';
+import { countValues, MAX_VALIDATED_VALUES } from './limits.ts';
 
 export type Verdict =
   | { readonly is: 'app' | 'grant' | 'settings' | 'workload' }
@@ -34,7 +35,7 @@ export function classify(value: unknown): Verdict {
   }
   if (OUR_KINDS.includes(kind)) {
     if (apiVersion !== API_VERSION) return mistake(['apiVersion'], `must be ${API_VERSION} for ${kind}: write that`);
-    return { is: kind === APP_KIND ? 'app' : 'grant' };
+    return unlessTooLarge(value, 'spec', { is: kind === APP_KIND ? 'app' : 'grant' });
   }
   if (kind === CLAIM_COMPOSITE_KIND) {
     return { is: 'other', warning: `${kind} is ignored: give the ${APP_KIND} claim that it belongs to` };
@@ -63,8 +64,13 @@ function classifySettings(object: Record<string, unknown>, apiVersion: string, k
     const warning = `this EnvironmentConfig is ignored: settings are read from the one named ${SETTINGS_NAME}`;
     return { is: 'other', ...(hasSettings && { warning }) };
   }
-  if (apiVersion.startsWith(`${SETTINGS_GROUP}/`)) return { is: 'settings' };
+  if (apiVersion.startsWith(`${SETTINGS_GROUP}/`)) return unlessTooLarge(object, 'data', { is: 'settings' });
   return mistake(['apiVersion'], `must be ${SETTINGS_GROUP}/v1beta1 for ${kind}: write that`);
+}
+
+function unlessTooLarge(object: Record<string, unknown>, field: string, verdict: Verdict): Verdict {
+  if (countValues(object[field]) <= MAX_VALIDATED_VALUES) return verdict;
+  return mistake([field], `is too large, with over ${MAX_VALIDATED_VALUES} values: shorten it, or split the app`);
 }
 
 /** What an app composed is output. Read as input, it would stand in the way of that same app. */

@@ -1,4 +1,4 @@
-import { Composer, type CST, type Document, Lexer, Parser } from 'yaml';
+import { Composer, CST, type Document, Lexer, Parser } from 'yaml';
 import { MAX_DEPTH, MAX_DOCUMENT_TOKENS, MAX_FILE_TOKENS } from './limits.ts';
 
 /** Text that cannot be read further. */
@@ -38,25 +38,39 @@ export function* syntaxTrees(text: string, onNewLine: (offset: number) => void):
 function* tokens(text: string, onNewLine: (offset: number) => void): Generator<CST.Token> {
   const parser = new Parser(onNewLine);
   let inFile = 0;
-  let documentStart = 0;
+  let inDocument = 0;
   for (const lexeme of new Lexer().lex(text)) {
     // JSON objects may follow one another with no separator, as jq prints them.
-    if (lexeme === '{' && isAfterWholeObject(parser.stack)) yield* parser.end();
-    yield* parser.next(lexeme);
-    if (parser.stack.length <= 1 && (lexeme === '---' || parser.stack.length === 0)) documentStart = inFile;
-    if (++inFile - documentStart > MAX_DOCUMENT_TOKENS) {
-      const message = 'this document is too large: split it into several, with --- between them';
-      throw new Unreadable(parser.offset, message);
+    if (lexeme === '{' && isAfterWholeObject(parser.stack)) {
+      yield* parser.end();
+      yield* parser.next(CST.DOCUMENT);
+    }
+    const startsDocument = lexeme === '---' || (lexeme === '{' && parser.stack.length === 1);
+    inDocument = (startsDocument ? 0 : inDocument) + memoryCost(lexeme);
+    inFile += startsDocument ? DOCUMENT_COST : memoryCost(lexeme);
+    if (inDocument > MAX_DOCUMENT_TOKENS) {
+      throw new Unreadable(parser.offset, 'this document is too large: split it into several, with --- between them');
     }
     if (inFile > MAX_FILE_TOKENS) throw new Unreadable(parser.offset, 'this file is too large: split it into several');
+    yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH + 2) throw new Unreadable(parser.offset, TOO_DEEP);
   }
   yield* parser.end();
 }
 
-function isAfterWholeObject(stack: readonly CST.Token[]): boolean {
-  const top = stack[1];
-  return stack.length === 2 && top?.type === 'flow-collection' && top.end.length > 0;
+/** Setting up a document takes as long as this many tokens. */
+const DOCUMENT_COST = 50;
+
+/** In tokens. A collection is several objects, and quoted or multi-line text is built from many small pieces. */
+function memoryCost(lexeme: string): number {
+  if (lexeme.length === 1 && '{[-?'.includes(lexeme)) return 6;
+  if (lexeme === ':' || lexeme === ',') return 3;
+  return /^["']|\n/.test(lexeme) ? 1 + (lexeme.length >> 2) : 1;
+}
+
+function isAfterWholeObject([document, open]: readonly CST.Token[]): boolean {
+  const root = open ?? (document?.type === 'document' ? document.value : undefined);
+  return root?.type === 'flow-collection' && root.end.length > 0;
 }
 
 const REMEDIES: Readonly<Record<string, string>> = {
