@@ -1,0 +1,306 @@
+// Specs and edits with a known verdict. Both zod (test/api) and the API server (test/e2e) are held to them.
+
+export const REF = { namespace: 'other', name: 'app', resourceName: 'thing' };
+const GRANTEE = { namespace: 'other', name: 'app' };
+const DATABASE = {
+  dbSubnetGroupName: 'private',
+  engine: 'postgres',
+  engineVersion: '17.2',
+  instanceClass: 'db.t4g.micro',
+  allocatedStorage: 50,
+};
+
+const entry = (section, base) => (fields) => ({ [section]: { resources: [{ name: 'main', ...base, ...fields }] } });
+export const queue = entry('sqs', {});
+export const topic = entry('sns', {});
+export const bucket = entry('s3', {});
+export const table = entry('dynamodb', { partitionKey: 'id' });
+export const database = entry('rds', DATABASE);
+export const stack = (fields) => ({ cloudformation: { stacks: [{ name: 'main', template: '{}', ...fields }] } });
+const index = (fields, tableFields = {}) =>
+  table({ ...tableFields, indexes: [{ name: 'by-user', partitionKey: 'user', ...fields }] });
+
+/** Every field of the API, in a valid spec. */
+export const EVERYTHING = {
+  serviceAccountName: 'runner',
+  networkServiceAccountName: 'sql.runner',
+  tags: { team: 'shop', 'coût centre': '' },
+  alarms: { enabled: true, snsTopicRef: REF },
+  kms: { resources: [{ name: 'shared/key', deletionPolicy: 'Delete', adopt: true }] },
+  sqs: {
+    consumes: [REF],
+    resources: [
+      {
+        name: 'main',
+        fifo: false,
+        dlq: true,
+        encryption: { enabled: false, kmsKeyRef: 'shared/key' },
+        subscribesTo: [{ ...REF, rawDelivery: true, filterPolicy: { a: [null, 1] }, filterPolicyScope: 'MessageBody' }],
+        sharedWith: [{ ...GRANTEE, access: 'WriteOnly' }],
+        overrides: {
+          visibilityTimeoutSeconds: 0,
+          maxReceiveCount: 3,
+          contentBasedDeduplication: false,
+          messageRetentionSeconds: 60,
+          delaySeconds: 900,
+          receiveWaitTimeSeconds: 20,
+        },
+        deletionPolicy: 'Delete',
+        force: true,
+        adopt: true,
+      },
+      { name: 'old', fifo: true, externalName: 'old.fifo', observeOnly: true },
+    ],
+  },
+  sns: {
+    consumes: [REF],
+    resources: [
+      {
+        name: 'main',
+        fifo: true,
+        encryption: { enabled: true },
+        sharedWith: [GRANTEE],
+        overrides: { contentBasedDeduplication: true },
+        externalName: 'main.fifo',
+        adopt: true,
+      },
+    ],
+  },
+  s3: {
+    consumes: [REF],
+    resources: [
+      {
+        name: 'main.v2',
+        backup: { enabled: true },
+        encryption: {},
+        notifications: [
+          { events: ['s3:ObjectCreated:*'], prefix: 'in/', suffix: '.png', queue: 'main' },
+          { events: ['s3:ObjectRemoved:*'], topic: 'main' },
+        ],
+        cors: [
+          {
+            allowedOrigins: ['https://*.example.com'],
+            allowedMethods: ['PUT'],
+            allowedHeaders: ['*'],
+            exposeHeaders: ['ETag'],
+            maxAgeSeconds: 60,
+          },
+        ],
+        sharedWith: [{ ...GRANTEE, access: 'ReadWrite', prefix: 'in/' }],
+        overrides: {
+          versioningEnabled: false,
+          lifecycleRules: [
+            {
+              id: 'age out',
+              transitionAfterDays: 30,
+              transitionStorageClass: 'GLACIER',
+              expirationAfterDays: 90,
+              noncurrentVersionExpirationAfterDays: 7,
+            },
+          ],
+        },
+        replication: { enabled: false, region: 'eu-west-1' },
+      },
+      { name: 'old', externalName: 'old.bucket', observeOnly: true },
+    ],
+  },
+  dynamodb: {
+    consumes: [REF],
+    resources: [
+      {
+        name: 'main',
+        partitionKey: 'id',
+        partitionKeyType: 'String',
+        sortKey: 'at',
+        sortKeyType: 'Number',
+        indexes: [
+          { name: 'by-user', partitionKey: 'user', partitionKeyType: 'Binary', sortKey: 'at', sortKeyType: 'Number' },
+          { name: 'by-state', partitionKey: 'state', projection: 'Include', nonKeyAttributes: ['total'] },
+        ],
+        ttlAttribute: 'expires',
+        backup: { enabled: true, retentionDays: 7 },
+        deletionProtection: false,
+        sharedWith: [GRANTEE],
+        overrides: { billingMode: 'Provisioned', readCapacity: 10, writeCapacity: 2 },
+      },
+      { name: 'old', partitionKey: 'id', externalName: 'Old_Table', adopt: true },
+    ],
+  },
+  rds: {
+    consumes: [REF],
+    resources: [
+      {
+        name: 'main',
+        ...DATABASE,
+        maxAllocatedStorage: 51,
+        databaseName: 'shop',
+        iamAuth: true,
+        allowMajorVersionUpgrade: true,
+        applyImmediately: true,
+        highAvailability: {},
+        backup: {},
+        deletionProtection: true,
+        encryption: { enabled: true },
+        sharedWith: [{ ...GRANTEE, dbUser: 'reader' }],
+        replication: {},
+      },
+      { name: 'old', ...DATABASE, externalName: 'old-db', observeOnly: true },
+    ],
+  },
+  cloudformation: {
+    stacks: [
+      {
+        name: 'main',
+        template: 'Outputs: {A: {Value: !Sub "${AWS::Region}"}}',
+        parameters: { Size: '1' },
+        tags: { part: 'stream' },
+        capabilities: ['CAPABILITY_IAM'],
+        onFailure: 'DELETE',
+        stackName: 'Main',
+        notificationArns: ['arn:aws:sns:eu-west-1:111122223333:events'],
+        roleArn: 'arn:aws:iam::111122223333:role/path/stacks',
+        deletionPolicy: 'Delete',
+        force: true,
+      },
+      { name: 'remote', templateUrl: 'https://templates.s3.amazonaws.com/a.yaml?versionId=1' },
+    ],
+  },
+};
+
+/** Odd, but cloudctl-operator takes them. */
+export const ACCEPTED: [why: string, spec: object][] = [
+  ['an empty spec', {}],
+  ['every field', EVERYTHING],
+  ['an empty sortKey', table({ sortKey: '' })],
+  ['a transition with no class', bucket({ overrides: { lifecycleRules: [{ id: 'a', transitionAfterDays: 1 }] } })],
+  [
+    'options with no effect',
+    queue({ force: true, overrides: { maxReceiveCount: 2, contentBasedDeduplication: true } }),
+  ],
+  ['a reference that no app could match', { sqs: { consumes: [{ ...REF, name: 'Not A Name' }] } }],
+  ['lengths counted in characters', table({ partitionKey: '😀'.repeat(128) })],
+];
+
+const OBSERVED = { externalName: 'old', observeOnly: true };
+
+/** Each with the last part of the field to blame, and words of the message if a rule of ours gives it. */
+export const REFUSED: [why: string, spec: object, field: string, words?: string][] = [
+  ['a name with a space', queue({ name: 'a b' }), 'name'],
+  ['a number out of range', queue({ overrides: { delaySeconds: 901 } }), 'delaySeconds'],
+  ['an unknown field', queue({ dql: true }), 'dql'],
+  ['a missing field', { dynamodb: { resources: [{ name: 'a' }] } }, 'partitionKey'],
+  ['a version as a number', database({ engineVersion: 17.2 }), 'engineVersion'],
+  ['a duplicate name', { kms: { resources: [{ name: 'a' }, { name: 'a' }] } }, 'resources'],
+  ['a duplicate grantee', queue({ sharedWith: [GRANTEE, { ...GRANTEE, access: 'ReadWrite' }] }), 'sharedWith'],
+  ['too many entries', { kms: { resources: Array.from({ length: 51 }, (_, n) => ({ name: `k${n}` })) } }, 'resources'],
+  ['two keys', queue({ encryption: { enabled: true, kmsKeyRef: 'a' } }), 'kmsKeyRef', 'keep one'],
+  ['two keys for a database', database({ encryption: { enabled: true, kmsKeyRef: 'a' } }), 'kmsKeyRef', 'keep one'],
+  ['replication', bucket({ replication: { enabled: true, region: 'eu-west-1' } }), 'enabled', 'not supported'],
+  ['WriteOnly on a table', table({ sharedWith: [{ ...GRANTEE, access: 'WriteOnly' }] }), 'access', 'can return'],
+  ['WriteOnly on a database', database({ sharedWith: [{ ...GRANTEE, access: 'WriteOnly' }] }), 'access', 'can return'],
+  ['a wildcard in a prefix', bucket({ sharedWith: [{ ...GRANTEE, prefix: 'a*' }] }), 'prefix', 'as a pattern'],
+  [
+    'a variable in a prefix',
+    bucket({ sharedWith: [{ ...GRANTEE, prefix: '${aws:userid}' }] }),
+    'prefix',
+    'as a pattern',
+  ],
+  ['a variable in a grantee', queue({ sharedWith: [{ ...GRANTEE, name: '${aws:userid}' }] }), 'name', 'evaluated'],
+  ['a function call in a key', table({ partitionKey: '${upper("a")}' }), 'partitionKey', 'evaluated'],
+  ['a function call in a parameter', stack({ parameters: { A: '${upper("a")}' } }), 'parameters', 'evaluated'],
+  ['dbUser with no iamAuth', database({ sharedWith: [{ ...GRANTEE, dbUser: 'a' }] }), 'sharedWith', 'iamAuth: true'],
+  [
+    'the master user',
+    database({ iamAuth: true, sharedWith: [{ ...GRANTEE, dbUser: 'Cloudctl_Admin' }] }),
+    'dbUser',
+    'administrative',
+  ],
+  ['a wildcard user', database({ iamAuth: true, sharedWith: [{ ...GRANTEE, dbUser: '*' }] }), 'dbUser'],
+  ['a storage ceiling too low', database({ maxAllocatedStorage: 50 }), 'maxAllocatedStorage', 'must exceed'],
+  [
+    'a scope with no filter',
+    queue({ subscribesTo: [{ ...REF, filterPolicyScope: 'MessageBody' }] }),
+    'filterPolicyScope',
+    'needs filterPolicy',
+  ],
+  ['a filter as text', queue({ subscribesTo: [{ ...REF, filterPolicy: '{}' }] }), 'filterPolicy'],
+  ['the ownership tag, in another case', { tags: { 'Cloudctl.io/Owner': 'a/b' } }, 'tags', 'reserved'],
+  ["AWS's tag prefix", stack({ tags: { 'aws:a': 'b' } }), 'tags', 'reserved'],
+  ['a comma in a tag key', { tags: { 'a,b': 'c' } }, 'tags', 'AWS refuses'],
+  ['a star in a tag value', { tags: { a: '*' } }, 'tags'],
+  ['tag keys that differ in case', { tags: { team: 'a', Team: 'b' } }, 'tags', 'differ only in case'],
+  ['too many tags', { tags: Object.fromEntries(Array.from({ length: 41 }, (_, n) => [`k${n}`, ''])) }, 'tags'],
+  ['externalName alone', queue({ externalName: 'old' }), 'externalName', 'exactly one'],
+  ['adopt with observeOnly', topic({ ...OBSERVED, adopt: true }), 'externalName', 'exactly one'],
+  ['observeOnly alone', bucket({ observeOnly: true }), 'observeOnly', 'needs externalName'],
+  ['sharing what is observed', table({ ...OBSERVED, sharedWith: [GRANTEE] }), 'sharedWith', 'cannot be shared'],
+  ['deleting what is observed', database({ ...OBSERVED, deletionPolicy: 'Delete' }), 'deletionPolicy', 'never deleted'],
+  ['a FIFO name on a standard queue', queue({ ...OBSERVED, externalName: 'a.fifo' }), 'externalName', '.fifo'],
+  ['an ARN for a name', bucket({ ...OBSERVED, externalName: 'arn:aws:s3:::old' }), 'externalName'],
+  [
+    'a class with no age',
+    bucket({ overrides: { lifecycleRules: [{ id: 'a', transitionStorageClass: 'GLACIER' }] } }),
+    'transitionStorageClass',
+    'needs transitionAfterDays',
+  ],
+  [
+    'events with no target',
+    bucket({ notifications: [{ events: ['s3:ObjectCreated:*'] }] }),
+    'notifications',
+    'one target',
+  ],
+  [
+    'an origin with two stars',
+    bucket({ cors: [{ allowedOrigins: ['*.*'], allowedMethods: ['GET'] }] }),
+    'allowedOrigins',
+  ],
+  ['a type with no key', table({ sortKeyType: 'Number' }), 'sortKeyType', 'needs sortKey'],
+  ['an index sorted by its partition', index({ sortKey: 'user' }), 'sortKey', 'different attributes'],
+  ['Include with nothing', index({ projection: 'Include' }), 'projection', 'go together'],
+  ['two types for a partition key', index({ partitionKey: 'id', partitionKeyType: 'Number' }), 'indexes', 'same type'],
+  ['two types for an inverted key', index({ sortKey: 'id', sortKeyType: 'Number' }), 'indexes', 'same type'],
+  [
+    'two types for a sort key',
+    index({ sortKey: 'at' }, { sortKey: 'at', sortKeyType: 'Number' }),
+    'indexes',
+    'same type',
+  ],
+  ['capacity on demand', table({ overrides: { readCapacity: 5 } }), 'billingMode', 'Provisioned'],
+  ['two templates', stack({ templateUrl: 'https://example.com/a' }), 'stacks', 'one template'],
+  ['a parameter name with a hyphen', stack({ parameters: { 'a-b': 'c' } }), 'parameters', 'letters and digits'],
+];
+
+const ADOPTED = { externalName: 'old', adopt: true };
+
+/** An edit, with the immutable field that it touches if it is refused. */
+export const EDITS: [why: string, before: object, after: object, field?: string][] = [
+  ['a queue becomes FIFO', queue({}), queue({ fifo: true }), 'fifo'],
+  ['a topic stops being FIFO', topic({ fifo: true }), topic({}), 'fifo'],
+  ['a queue gains an external name', queue({}), queue(ADOPTED), 'externalName'],
+  ['a topic loses its external name', topic(ADOPTED), topic({}), 'externalName'],
+  ['a bucket is repointed', bucket(ADOPTED), bucket({ ...ADOPTED, externalName: 'new' }), 'externalName'],
+  ['a table gains an external name', table({}), table(ADOPTED), 'externalName'],
+  ['a database gains an external name', database({}), database(ADOPTED), 'externalName'],
+  ['another partition key', table({}), table({ partitionKey: 'pk' }), 'partitionKey'],
+  ['another key type', table({}), table({ partitionKeyType: 'Number' }), 'partitionKeyType'],
+  ['a sort key is added', table({}), table({ sortKey: 'at' }), 'sortKey'],
+  ['another sort key type', table({ sortKey: 'a' }), table({ sortKey: 'a', sortKeyType: 'Binary' }), 'sortKeyType'],
+  ['another engine', database({}), database({ engine: 'mysql' }), 'engine'],
+  ['another subnet group', database({}), database({ dbSubnetGroupName: 'public' }), 'dbSubnetGroupName'],
+  ['a database name is added', database({}), database({ databaseName: 'shop' }), 'databaseName'],
+  ['less storage', database({}), database({ allocatedStorage: 49 }), 'allocatedStorage'],
+  ['encryption is added', database({}), database({ encryption: { enabled: true } }), 'encryption'],
+  [
+    'encryption is turned off',
+    database({ encryption: {} }),
+    database({ encryption: { enabled: false } }),
+    'encryption',
+  ],
+  ['another stack name', stack({}), stack({ stackName: 'Other' }), 'stackName'],
+  ['another onFailure', stack({ onFailure: 'DELETE' }), stack({}), 'onFailure'],
+  ['defaults are written out', table({}), table({ partitionKeyType: 'String', sortKey: '' })],
+  ['a new entry takes the place of the old', queue({}), queue({ name: 'ordered', fifo: true })],
+  ['more storage', database({}), database({ allocatedStorage: 51 })],
+  ['what was observed is adopted', queue(OBSERVED), queue(ADOPTED)],
+  ['entries change places', EVERYTHING, { sqs: { resources: EVERYTHING.sqs.resources.toReversed() } }],
+];
