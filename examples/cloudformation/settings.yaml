@@ -1,0 +1,14 @@
+# Stacks are off until the platform gives a service role. That role bounds what a stack can make.
+apiVersion: apiextensions.crossplane.io/v1beta1
+kind: EnvironmentConfig
+metadata:
+  name: app-dependencies
+data:
+  clusterName: example
+  accountId: "111122223333"
+  region: eu-central-1
+  oidcProviderArn: arn:aws:iam::111122223333:oidc-provider/oidc.eks.eu-central-1.amazonaws.com/id/EXAMPLE
+  oidcProviderUrl: https://oidc.eks.eu-central-1.amazonaws.com/id/EXAMPLE
+  namespaceOverrides:
+    - namespaces: [telemetry]
+      cloudformationRoleArns: ["arn:aws:iam::111122223333:role/telemetry-stacks"]
