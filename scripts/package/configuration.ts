@@ -12,13 +12,16 @@ function plural(kind: string): string {
   return word.endsWith('s') ? word : `${word}s`;
 }
 
+export function crdNames(flavour: Flavour): string[] {
+  return (Object.keys(KINDS) as Kind[]).map((kind) => `${plural(kind)}.${groupOf(kind, flavour)}`).sort();
+}
+
 function activationPolicy(flavour: Flavour): Manifest {
-  const kinds = Object.keys(KINDS) as Kind[];
   return {
     apiVersion: 'apiextensions.crossplane.io/v1alpha1',
     kind: 'ManagedResourceActivationPolicy',
     metadata: { name: `app-dependencies${suffix(flavour)}` },
-    spec: { activate: kinds.map((kind) => `${plural(kind)}.${groupOf(kind, flavour)}`).sort() },
+    spec: { activate: crdNames(flavour) },
   };
 }
 

@@ -54,7 +54,11 @@ async function authenticate({ config, context, asGroups }: Target, signal: Abort
   try {
     await Promise.race([config.applyToHTTPSOptions(options), timedOut]);
   } catch (error) {
-    throw new ClusterError(`cannot get the credentials of context ${context}: ${messageOf(error)}`);
+    // A plugin that hangs would keep the process alive after the error is printed.
+    if (signal.aborted) setTimeout(() => process.exit(), 1000).unref();
+    // A JSON error quotes its input, which here may be a token.
+    const why = error instanceof SyntaxError ? 'its credential plugin did not print JSON' : messageOf(error);
+    throw new ClusterError(`cannot get the credentials of context ${context}: ${why}`);
   }
   const headers = { ...options.headers, ...(asGroups.length > 0 && { 'Impersonate-Group': [...asGroups] }) };
   return { ...options, headers };

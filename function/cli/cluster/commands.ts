@@ -21,8 +21,6 @@ async function run(command: (onInterrupt: (lines: string[]) => void) => Promise<
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
     note(`error: ${error.message}`, ...lastWords);
-    // A credential plugin that hangs would otherwise keep the process alive.
-    setTimeout(() => process.exit(), 1000).unref();
     process.exitCode = error.exitCode;
   } finally {
     process.off('SIGINT', interrupted);

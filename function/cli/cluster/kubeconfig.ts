@@ -63,7 +63,7 @@ function readKubeconfig(path: string) {
 }
 
 function kubeconfigPaths({ kubeconfig }: ConnectionFlags): string[] {
-  if (kubeconfig) return [kubeconfig];
+  if (kubeconfig !== undefined) return [kubeconfig];
   const paths = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(delimiter) : [join(homedir(), '.kube', 'config')];
   return paths.filter((path) => existsSync(path));
 }
@@ -108,15 +108,16 @@ function insidePod(): Target {
  */
 export function findTarget(flags: ConnectionFlags): Target {
   const files = kubeconfigPaths(flags).map(readKubeconfig);
-  const name = flags.context || files.find(({ current }) => current)?.current;
-  if (!name) {
+  // An empty flag, as from an unset shell variable, is an error rather than the current context.
+  const name = flags.context ?? files.find(({ current }) => current)?.current ?? undefined;
+  if (name === undefined) {
     if (files.length === 0 && process.env.KUBERNETES_SERVICE_HOST) return insidePod();
     throw new ClusterError('no cluster is configured: set KUBECONFIG, or give --kubeconfig or --context');
   }
   const context = files.flatMap((file) => file.contexts).find((entry) => entry.name === name)?.context;
   if (!context) {
     const message = `the kubeconfig has no context ${JSON.stringify(name)}: see \`kubectl config get-contexts\``;
-    throw new ClusterError(message, flags.context ? 2 : 3);
+    throw new ClusterError(message, flags.context === undefined ? 3 : 2);
   }
   const cluster = files.flatMap((file) => file.clusters).find((entry) => entry.name === context.cluster);
   if (!cluster) throw new ClusterError(`the kubeconfig has no cluster ${context.cluster}, which context ${name} names`);

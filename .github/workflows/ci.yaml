@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+env:
+  APPDEPS_CRDS_DIR: ${{ github.workspace }}/.tools/crds
+  APPDEPS_SAMPLES_DIR: ${{ github.workspace }}/examples
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The oldest Node that the command line supports, and the one in the image.
+          - { script: test, node: "20.19" }
+          - { script: test, node: "24" }
+          - { script: "test:tools", node: "24" }
+          - { script: "test:e2e", node: "24" }
+          - { script: "test:aws", node: "24" }
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+      - run: npm ci
+      - if: matrix.script == 'test'
+        run: npm run lint && npm run typecheck
+      - if: matrix.script != 'test'
+        uses: ./.github/actions/tools
+      - uses: ./.github/actions/crds
+      - run: npm run "$SCRIPT"
+        env:
+          SCRIPT: ${{ matrix.script }}
