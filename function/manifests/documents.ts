@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isAlias, isScalar, isSeq, LineCounter, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { printable } from '../api/faults.ts';
 import { isObject } from '../api/schema-tree.ts';
@@ -8,7 +9,9 @@ import { NO_BREAK_SPACE, syntaxTrees, TEMPLATE_REMEDY, TOO_DEEP, Unreadable } fr
 
 /** Where a value was written. For a property, that is where its key is. */
 export interface Place {
-  offset: number;
+  readonly offset: number;
+  /** The first thing within that tools read in different ways. It matters only in an object that is used. */
+  readonly ambiguity?: { readonly offset: number; readonly message: string };
   /** The text of a scalar that was read as a number or a boolean. */
   readonly source?: string;
   readonly children?: Map<string, Place> | Place[];
@@ -63,7 +66,9 @@ function convert(node: ParsedNode, scope: Scope, depth: number): Located {
     located = convertScalar(node);
   } else if (isSeq(node)) {
     const items = node.items.map((item) => convert(item, scope, depth + 1));
-    located = { value: items.map(({ value }) => value), place: { offset, children: items.map(({ place }) => place) } };
+    const children = items.map(({ place }) => place);
+    const ambiguity = children.find((child) => child.ambiguity)?.ambiguity;
+    located = { value: items.map(({ value }) => value), place: { offset, children, ambiguity } };
   } else {
     located = convertMap(node, scope, depth);
   }
@@ -84,33 +89,61 @@ function convertScalar(node: Scalar.Parsed): Located {
 function convertMap(node: YAMLMap.Parsed, scope: Scope, depth: number): Located {
   const properties = new Map<string, unknown>();
   const children = new Map<string, Place>();
-  const merges: Located[] = [];
+  const written = new Set<string>();
+  let ambiguity: Place['ambiguity'];
   for (const pair of node.items) {
     const [offset] = pair.key.range;
-    const key = convert(pair.key, scope, depth + 1);
-    if (key.place.children) throw new Unreadable(offset, `has a mapping or a list as a key: ${TEMPLATE_REMEDY}`);
-    const name = key.place.source ?? String(key.value);
-    if (name.startsWith('\u00a0')) throw new Unreadable(offset, NO_BREAK_SPACE);
-    const { value, place } = pair.value ? convert(pair.value, scope, depth + 1) : { value: null, place: { offset } };
+    const name = keyName(convert(pair.key, scope, depth + 1), offset);
+    const { value, place }: Located = pair.value
+      ? convert(pair.value, scope, depth + 1)
+      : { value: null, place: { offset } };
+    ambiguity ??= place.ambiguity;
+
     if (name === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
-      merges.push(...mergedMappings({ value, place }));
+      for (const [key, merged] of mergedProperties({ value, place })) {
+        if (!properties.has(key)) {
+          properties.set(key, merged.value);
+          children.set(key, merged.place);
+        } else if (!isDeepStrictEqual(properties.get(key), merged.value)) {
+          const message = `kubectl lets << overwrite the ${printable(key)} above it, and other tools do not: put << first`;
+          ambiguity ??= { offset, message };
+        }
+      }
       continue;
     }
-    if (properties.has(name)) {
-      const remedy = name === 'apiVersion' ? 'put --- between two objects' : 'merge the two, or remove one';
-      throw new Unreadable(offset, `${printable(name)} is given twice in one mapping: ${remedy}`);
+    if (written.has(name)) {
+      // Two objects run together would pass for the last one, which may be of a kind that is ignored.
+      if (name === 'apiVersion' || name === 'kind') {
+        throw new Unreadable(offset, `${name} is given twice in one mapping: put --- between two objects`);
+      }
+      ambiguity ??= {
+        offset,
+        message: `${printable(name)} is given twice in one mapping: merge the two, or remove one`,
+      };
     }
+    written.add(name);
     properties.set(name, value);
     children.set(name, { ...place, offset });
   }
-  for (const { value, place } of merges) {
-    for (const [name, itsPlace] of place.children as Map<string, Place>) {
-      if (properties.has(name)) continue;
-      properties.set(name, Reflect.get(value as object, name));
-      children.set(name, itsPlace);
+  return { value: Object.fromEntries(properties), place: { offset: node.range[0], children, ambiguity } };
+}
+
+function keyName({ value, place }: Located, offset: number): string {
+  if (place.children) throw new Unreadable(offset, `has a mapping or a list as a key: ${TEMPLATE_REMEDY}`);
+  const name = String(value);
+  if (name.startsWith('\u00a0')) throw new Unreadable(offset, NO_BREAK_SPACE);
+  return name;
+}
+
+/** Of several mappings, the first that has a key gives its value. */
+function mergedProperties(merge: Located): Map<string, Located> {
+  const properties = new Map<string, Located>();
+  for (const { value, place } of mergedMappings(merge).toReversed()) {
+    for (const [key, itsPlace] of place.children as Map<string, Place>) {
+      properties.set(key, { value: Reflect.get(value as object, key), place: itsPlace });
     }
   }
-  return { value: Object.fromEntries(properties), place: { offset: node.range[0], children } };
+  return properties;
 }
 
 function mergedMappings({ value, place }: Located): Located[] {

@@ -89,6 +89,11 @@ function readDocument(document: ParsedDocument, reading: Reading): void {
   const { found, problems } = reading;
   if (problems.length > MAX_PROBLEMS) return;
   const verdict = classify(document.value);
+  const { ambiguity } = document.place;
+  if (ambiguity && verdict.is !== 'other' && verdict.is !== 'list') {
+    problems.push(problemAt({ ...document, place: { offset: ambiguity.offset } }, [], '', ambiguity.message));
+    return;
+  }
   const before = problems.length;
   switch (verdict.is) {
     case 'list':

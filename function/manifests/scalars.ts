@@ -11,7 +11,7 @@ const WORDS = new Map<string, boolean | null>([
 export function resolvePlain(source: string): string | number | boolean | null {
   const word = WORDS.get(source);
   if (word !== undefined) return word;
-  if (!/^[-+.\d]/.test(source)) return source;
+  if (!/^([-+\d]|\.\d)/.test(source)) return source;
 
   const digits = source.replace(/^[-+]|_/g, '');
   const sign = source.startsWith('-') ? -1 : 1;

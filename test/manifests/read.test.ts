@@ -16,11 +16,11 @@ const CLEAN = `${HEAD}spec:
         dlq: true
         encryption:
           enabled: true
-      - name: refunds.eu
+      - name: refunds
         dlq: true
         encryption:
           enabled: true
-`.replace('.eu', '');
+`;
 const SETTINGS = `apiVersion: apiextensions.crossplane.io/v1beta1
 kind: EnvironmentConfig
 metadata:
@@ -63,7 +63,10 @@ describe('a file reads the same as a clean one', () => {
     ['with a Latin-1 comment', Buffer.from(`# caf\xe9\n${CLEAN}`, 'latin1')],
     ['among empty documents', `---\n# nothing\n---\n${CLEAN}...\n---\n---\n`],
     ['with a directive', `%YAML 1.1\n---\n${CLEAN}`],
-    ['among other kinds', `kind: Deployment\n---\n${CLEAN}---\nResources: {A: !Ref B}\n---\n- op: add\n- 1\n`],
+    [
+      'among other kinds',
+      `kind: Deployment\na: 1\na: 2\n---\n${CLEAN}---\nResources: {A: !Ref B}\n---\n- op: add\n- 1\n`,
+    ],
     ["with YAML 1.1's booleans, as kubectl reads them", CLEAN.replaceAll('true', 'yes')],
     ['with empty fields', `${CLEAN}        overrides:\n  sns:\n`],
     [
@@ -127,6 +130,11 @@ describe('bad input gives the file, the line, the field and the remedy', () => {
     ],
     ['a duplicate entry', CLEAN.replace('refunds', 'orders'), /:13:9: spec.sqs.resources\[orders\]: .*more than once/],
     ['a duplicate key', `${CLEAN}  sqs: {}`, /:17:3: sqs is given twice/],
+    [
+      'a merge key that kubectl would let win',
+      `${HEAD}spec:\n  sqs:\n    resources:\n      - &q {name: a, deletionPolicy: Delete}\n      - name: b\n        <<: *q`,
+      /:11:9: kubectl lets << overwrite the name above it.*put << first/,
+    ],
     ['two objects with no separator', CLEAN + CLEAN, /:17:1: .*put --- between/],
     ['a tab', CLEAN.replace('  name', '\tname'), /:4:1: .*indent with spaces/],
     ['no-break spaces', CLEAN.replace('  name', '\u00a0\u00a0name'), /:4:\d+: .*no-break/],
