@@ -1,0 +1,106 @@
+// A graph as Mermaid or DOT. Ids are our own, and tenant text appears only inside quoted, escaped labels.
+
+import { inert } from '../cluster/output.ts';
+import { nounOf } from '../reach/words.ts';
+import type { Graph, GraphEdge, GraphNode } from './model.ts';
+
+const RED = '#cf222e';
+const AMBER = '#bf8700';
+const GREY = '#8c959f';
+const INK = '#24292f';
+const EDGE_COLOURS: Record<GraphEdge['kind'], string> = {
+  grant: '#0969da',
+  subscription: '#1a7f37',
+  notification: '#1a7f37',
+  alarm: '#8250df',
+  encryption: GREY,
+};
+const EDGE_WORDS: Record<GraphEdge['kind'], string> = {
+  grant: 'consumes',
+  subscription: 'delivers to',
+  notification: 'notifies',
+  alarm: 'alarms',
+  encryption: 'key',
+};
+
+function nodeLabel({ type, name, state, features }: GraphNode): string[] {
+  const remarks = [...features, ...(state === 'ok' ? [] : [state === 'missing' ? 'missing' : 'not Ready'])];
+  return [type === 'app' ? name : `${nounOf(type)} ${name}`, ...(remarks.length > 0 ? [remarks.join(', ')] : [])];
+}
+
+function edgeLabel({ kind, state, level, reason }: GraphEdge): string[] {
+  return [level ?? EDGE_WORDS[kind], ...(state === 'ok' ? [] : [reason ?? state])];
+}
+
+const edgeColour = ({ kind, state }: GraphEdge) => ({ ok: EDGE_COLOURS[kind], broken: RED, unused: AMBER })[state];
+
+function layout({ nodes }: Graph) {
+  const ids = new Map(nodes.map((node, index) => [node.id, `n${index}`]));
+  const apps = new Map<string, GraphNode[]>();
+  for (const node of nodes) apps.set(node.app, [...(apps.get(node.app) ?? []), node]);
+  return { ids, apps: [...apps] };
+}
+
+function mermaidText(rows: readonly string[]): string {
+  const encoded = rows.map((row) =>
+    inert(row).replace(/[^A-Za-z0-9 ./,-]/gu, (character) => `#${character.codePointAt(0)};`),
+  );
+  return `"${encoded.join('<br>')}"`;
+}
+
+export function asMermaid(graph: Graph): string {
+  const { ids, apps } = layout(graph);
+  const node = (it: GraphNode) => {
+    const label = mermaidText(nodeLabel(it));
+    return `    ${ids.get(it.id)}${it.type === 'app' ? `([${label}])` : `[${label}]`}${it.state === 'ok' ? '' : `:::${it.state}`}`;
+  };
+  const arrow = (edge: GraphEdge) => (edge.state === 'ok' ? '-->' : '-.->');
+  return [
+    'flowchart LR',
+    ...apps.flatMap(([app, nodes], index) => [
+      `  subgraph a${index}[${mermaidText([app])}]`,
+      ...nodes.map(node),
+      '  end',
+    ]),
+    ...graph.edges.map(
+      (edge) => `  ${ids.get(edge.from)} ${arrow(edge)}|${mermaidText(edgeLabel(edge))}| ${ids.get(edge.to)}`,
+    ),
+    ...graph.edges.map((edge, index) => `  linkStyle ${index} stroke:${edgeColour(edge)},stroke-width:2px`),
+    `  classDef notReady stroke:${RED},stroke-width:2px`,
+    `  classDef missing stroke:${RED},stroke-dasharray:4`,
+    '',
+  ].join('\n');
+}
+
+function dotText(rows: readonly string[]): string {
+  return `"${rows.map((row) => inert(row).replace(/["\\]/g, '\\$&').replace(/&/g, '&amp;')).join('\\n')}"`;
+}
+
+export function asDot(graph: Graph): string {
+  const { ids, apps } = layout(graph);
+  const node = (it: GraphNode) => {
+    const shape = it.type === 'app' ? ', shape=ellipse, fillcolor="#ddf4ff"' : '';
+    const trouble = it.state === 'ok' ? '' : `, color="${RED}", fontcolor="${RED}", penwidth=2`;
+    const dashes = it.state === 'missing' ? ', style="rounded,dashed"' : '';
+    return `    ${ids.get(it.id)} [label=${dotText(nodeLabel(it))}${shape}${trouble}${dashes}]`;
+  };
+  const edge = (it: GraphEdge) => {
+    const paint = `color="${edgeColour(it)}", fontcolor="${edgeColour(it)}"${it.state === 'ok' ? '' : ', style=dashed, penwidth=2'}`;
+    return `  ${ids.get(it.from)} -> ${ids.get(it.to)} [label=${dotText(edgeLabel(it))}, ${paint}]`;
+  };
+  return [
+    'digraph apps {',
+    `  graph [rankdir=LR, fontname=Helvetica, fontsize=12, fontcolor="${INK}", labeljust=l, nodesep=0.2, ranksep=0.3, pad=0.2]`,
+    `  node [shape=box, style="rounded,filled", fillcolor=white, color="${GREY}", fontname=Helvetica, fontsize=11, fontcolor="${INK}"]`,
+    '  edge [fontname=Helvetica, fontsize=10, arrowsize=0.7]',
+    ...apps.flatMap(([app, nodes], index) => [
+      `  subgraph cluster_${index} {`,
+      `    graph [label=${dotText([app])}, style="rounded,filled", fillcolor="#f6f8fa", color="#d0d7de"]`,
+      ...nodes.map(node),
+      '  }',
+    ]),
+    ...graph.edges.map(edge),
+    '}',
+    '',
+  ].join('\n');
+}

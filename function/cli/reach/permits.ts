@@ -1,0 +1,80 @@
+// What a role can really do: what its own policies allow, less what the owner's resource policy denies.
+
+import type { Fields } from '../../crossplane/protocol.ts';
+import type { AwsResource, Cloud } from '../../preview/aws/cloud.ts';
+import { statementsOf } from '../../preview/aws/policies.ts';
+import { fieldsOf, itemsOf, textsOf } from '../../preview/json.ts';
+
+/** One action on one ARN or pattern, under at most one value of each condition key. */
+export interface Permit {
+  readonly action: string;
+  readonly resource: string;
+  readonly condition?: Readonly<Record<string, string>>;
+}
+
+/** Whether all that `narrow` matches, `wide` matches too. Our policies have a `*` only at the end. */
+function spans(wide: string, narrow: string): boolean {
+  return wide.endsWith('*') ? narrow.startsWith(wide.slice(0, -1)) : wide === narrow;
+}
+
+export function covers(wide: Permit, narrow: Permit): boolean {
+  if (wide.action !== narrow.action || !spans(wide.resource, narrow.resource)) return false;
+  return Object.entries(wide.condition ?? {}).every(([key, value]) => {
+    const other = narrow.condition?.[key];
+    return other !== undefined && spans(value, other);
+  });
+}
+
+const testsOf = (statement: Fields) =>
+  Object.entries(fieldsOf(statement.Condition)).flatMap(([operator, keys]) =>
+    Object.entries(fieldsOf(keys)).map(([key, values]) => ({ operator, key, values: textsOf(values) })),
+  );
+
+export function allowedTo(cloud: Cloud, { attributes }: AwsResource): Permit[] {
+  const inline = itemsOf(attributes.inlinePolicy).map(({ policy }) => policy);
+  const managed = textsOf(attributes.managedPolicyArns).map((arn) => cloud.get(arn)?.policy);
+  const statements = [...inline, ...managed].flatMap(statementsOf).filter(({ Effect }) => Effect === 'Allow');
+  return statements.flatMap((statement) => {
+    let conditions: Permit['condition'][] = [undefined];
+    for (const { key, values } of testsOf(statement)) {
+      conditions = conditions.flatMap((condition) =>
+        values.map((value) => Object.assign({}, condition, { [key]: value })),
+      );
+    }
+    return textsOf(statement.Resource).flatMap((resource) =>
+      textsOf(statement.Action).flatMap((action) =>
+        conditions.map((condition) => ({ action, resource, ...(condition && { condition }) })),
+      ),
+    );
+  });
+}
+
+/** What is left of a permit under one Deny: all of it, nothing, or the parts that the Deny spares. */
+function spared(permit: Permit, deny: Fields, role: AwsResource): Permit[] {
+  const names = (patterns: unknown, value: string) => textsOf(patterns).some((pattern) => spans(pattern, value));
+  if (deny.Action ? !names(deny.Action, permit.action) : names(deny.NotAction, permit.action)) return [permit];
+  if (deny.Resource ? !names(deny.Resource, permit.resource) : names(deny.NotResource, permit.resource))
+    return [permit];
+
+  const parts: Permit[] = textsOf(deny.NotResource)
+    .filter((resource) => spans(permit.resource, resource))
+    .map((resource) => ({ ...permit, resource }));
+  for (const { operator, key, values } of testsOf(deny)) {
+    const tag = /^aws:PrincipalTag\/(.*)/.exec(key)?.[1];
+    const value = key === 'aws:SecureTransport' ? 'true' : tag === undefined ? permit.condition?.[key] : role.tags[tag];
+    const matches = value !== undefined && (operator.includes('Like') ? names(values, value) : values.includes(value));
+    const holds =
+      operator === 'Null' ? values.includes(String(value === undefined)) : matches !== operator.includes('Not');
+    if (!holds) return [permit];
+    if (key !== 's3:prefix') continue;
+    const prefixes = values.filter((prefix) => spans(value ?? '*', prefix));
+    parts.push(...prefixes.map((prefix) => ({ ...permit, condition: { ...permit.condition, [key]: prefix } })));
+  }
+  return parts;
+}
+
+export function lessDenied(permits: readonly Permit[], role: AwsResource, resource: AwsResource): readonly Permit[] {
+  return statementsOf(resource.policy)
+    .filter(({ Effect }) => Effect === 'Deny')
+    .reduce((left: readonly Permit[], deny) => left.flatMap((permit) => spared(permit, deny, role)), permits);
+}
