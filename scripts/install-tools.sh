@@ -17,7 +17,7 @@ Groups (default: all)
   cluster      etcd, kube-apiserver, kube-controller-manager, kubectl     needs micromamba
   crossplane   crossplane-core and its CRDs, crossplane (CLI), kstatus    needs Go
   aws          moto_server, tofu, terraform-provider-aws                  needs micromamba
-  checks       crane, actionlint, prometheus, lua, promtool               needs micromamba, and apt for promtool
+  checks       crane, actionlint, prometheus, promtool, lua, dot          needs micromamba, and apt for promtool
 
 APPDEPS_TOOLS_DIR names another folder than .tools, for the tests too.
 USAGE
