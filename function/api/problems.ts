@@ -9,3 +9,6 @@ export interface Problem {
   /** What is wrong, and what to do about it. */
   readonly message: string;
 }
+
+/** A problem whose condition and field default to those of the resource that has it. */
+export type Fault = Pick<Problem, 'reason' | 'message'> & Partial<Pick<Problem, 'condition' | 'field'>>;

@@ -1,0 +1,84 @@
+// Keeps a resource or key policy within its limits in AWS: additions give way, and revocations always apply.
+
+import { byText, fieldsOf, sortedBy } from '../crossplane/fields.ts';
+import type { Fields } from '../crossplane/protocol.ts';
+import { resourceDocument, type Statement } from './documents.ts';
+import { type Admission, grantTo, sameGrant, withoutGains } from './grants.ts';
+
+export interface PolicyLimits {
+  readonly bytes: number;
+  readonly statements?: number;
+  /** Pairs of operator and key, over the whole policy. */
+  readonly conditions?: number;
+}
+
+export interface Fitted {
+  readonly document: string;
+  readonly admission: Admission;
+  /** The apps and source ARNs that did not get all that was wanted. */
+  readonly refused: readonly string[];
+  /** False when even a policy that admits nobody is too large, which only foreign statements can cause. */
+  readonly fits: boolean;
+}
+
+type Statements = readonly (Statement | Fields)[];
+
+function countConditions(statements: Statements): number {
+  let count = 0;
+  for (const { Condition } of statements) {
+    for (const keys of Object.values(fieldsOf(Condition))) count += Object.keys(fieldsOf(keys)).length;
+  }
+  return count;
+}
+
+export function fitPolicy(
+  wanted: Admission,
+  before: Admission | undefined,
+  limits: PolicyLimits,
+  write: (admission: Admission) => Statements,
+): Fitted {
+  const attempt = (admission: Admission): Fitted => {
+    const statements = write(admission);
+    const document = resourceDocument(statements);
+    const fits =
+      Buffer.byteLength(document) <= limits.bytes &&
+      statements.length <= (limits.statements ?? Infinity) &&
+      (limits.conditions === undefined || countConditions(statements) <= limits.conditions);
+    return { document, admission, refused: [], fits };
+  };
+  const whole = attempt(wanted);
+  if (whole.fits) return whole;
+
+  // A downgrade can add a statement. If that does not fit, the grant goes altogether.
+  const narrowed = withoutGains(wanted, before);
+  let best = attempt(narrowed);
+  if (!best.fits) {
+    const grants = narrowed.grants.filter((grant) => before?.grants.some((old) => sameGrant(old, grant)));
+    best = attempt({ ...narrowed, grants });
+  }
+  if (!best.fits) best = attempt({ grants: [], sources: [] });
+
+  for (const grant of wanted.grants) {
+    const others = best.admission.grants.filter((other) => other.app !== grant.app);
+    const next = attempt({ ...best.admission, grants: sortedBy([...others, grant], ({ app }) => app) });
+    if (next.fits) best = next;
+  }
+
+  // There can be a thousand sources, so find by halving how many of the new ones fit.
+  const base = best.admission;
+  const present = new Set(base.sources);
+  const added = wanted.sources.filter((source) => !present.has(source));
+  let [low, high] = [0, added.length];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    const next = attempt({ ...base, sources: [...base.sources, ...added.slice(0, middle)].sort(byText) });
+    if (next.fits) [low, best] = [middle, next];
+    else high = middle - 1;
+  }
+
+  const short = wanted.grants.filter((grant) => {
+    const got = grantTo(best.admission, grant.app);
+    return got === undefined || !sameGrant(got, grant);
+  });
+  return { ...best, refused: [...short.map((grant) => grant.app), ...added.slice(low)] };
+}

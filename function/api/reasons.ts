@@ -1,0 +1,146 @@
+/** Conditions that `Ready` needs, in the order in which their problems are reported. */
+export const READINESS_CONDITIONS = [
+  'AppAccepted',
+  'SQSReady',
+  'SNSReady',
+  'DynamoDBReady',
+  'S3Ready',
+  'RDSReady',
+  'KMSReady',
+  'KeyPolicyReady',
+  'CloudFormationReady',
+  'AlarmsReady',
+  'IAMReady',
+  'ConnectionInfoReady',
+] as const;
+
+/** Conditions that report on something without holding `Ready` back themselves. */
+export const ADVISORY_CONDITIONS = [
+  'ConsumeReferencesValid',
+  'SharedWithReferencesValid',
+  'EncryptionMatchesSpec',
+  'CredentialsMirrored',
+  'DeletionBlocked',
+  'NoWarnings',
+] as const;
+
+export const CONDITION_TYPES = [...READINESS_CONDITIONS, ...ADVISORY_CONDITIONS] as const;
+export type ConditionType = (typeof CONDITION_TYPES)[number];
+
+export interface ReasonInfo {
+  /** Waiting clears with no change to this app. Failing needs a person. */
+  readonly class: 'Info' | 'Waiting' | 'Failing';
+  readonly meaning: string;
+  readonly remedy: string;
+}
+
+const info = (meaning: string): ReasonInfo => ({ class: 'Info', meaning, remedy: 'None.' });
+const waiting = (meaning: string, remedy = 'Wait.'): ReasonInfo => ({ class: 'Waiting', meaning, remedy });
+const failing = (meaning: string, remedy: string): ReasonInfo => ({ class: 'Failing', meaning, remedy });
+
+// biome-ignore format: one reason a line reads as the table that it is
+export const REASONS = {
+  Reconciled: info('Nothing is wrong in this section.'),
+  AllSectionsReady: info('The app can use all that it declared.'),
+  AllProducersExist: info('Every reference to another resource is granted.'),
+  AllReferencesValid: info('Every app in sharedWith exists.'),
+  EncryptionAsDeclared: info('Every resource is encrypted as its entry says.'),
+
+  Provisioning: waiting('The provider has not yet looked at, created or updated a resource.'),
+  SectionsNotReady: waiting('A resource waits for another resource of the same app.'),
+  WaitingForPredecessor: waiting('An object of an earlier app of this name is still being deleted.', 'Wait. If it stays, look at the conditions of that object.'),
+  TransientError: waiting('AWS gave an error that usually clears by itself.'),
+  RateLimited: waiting('AWS is throttling the provider.'),
+  EndpointUnreachable: failing('The provider cannot reach AWS.', 'Check the network and the region of the provider.'),
+  PermissionDenied: failing('AWS refused the provider.', 'Give the role of the provider the action that the message names.'),
+  Error: failing('The provider reported an error.', 'Read the error in the message.'),
+  InternalError: failing('The function failed. Nothing was changed.', 'Report it, with the stack from the log of the function.'),
+
+  SettingsMissing: failing('There is no EnvironmentConfig named app-dependencies.', 'The platform team creates it.'),
+  InvalidSettings: failing('The settings are not valid. Nothing is changed.', 'The platform team corrects the key that the message names.'),
+  InvalidSpec: failing('A field is not valid. What its entry already has stays as it is.', 'Correct the field.'),
+  NotSupported: failing('The spec asks for something that cannot be done.', 'Change the field as the message says.'),
+  NamespaceNotEnabled: failing('The settings do not list this namespace. The app keeps what it has, and gains nothing.', 'The platform team adds it to namespaces.'),
+  LimitExceeded: failing('An entry breaks one of the limits in the settings.', 'Change the entry, or have the limit raised.'),
+  InvalidTags: failing('A required tag is missing, a locked one is set, or there are too many.', 'Correct spec.tags.'),
+  AppTooLarge: failing('The app would not fit in a response to Crossplane, or retains too many resources.', 'Split the app, or release retained resources.'),
+  ResponseTooLarge: failing('The response is over the 4 MiB that Crossplane accepts.', 'Split the app.'),
+  DryRun: failing('The settings have dryRun, so everything is only observed.', 'Read status.managedResources, then have dryRun turned off.'),
+  RegionChanged: failing('The settings name another account or region than the one that the app lives in. The app is halted.', 'Restore the setting, for this namespace at least.'),
+  DeploymentChanged: failing('The nameSalt setting has changed. The app is halted.', 'Restore the setting.'),
+  ClusterChanged: failing('The clusterName setting has changed. The app is halted.', 'Restore the setting.'),
+  LedgerTampered: failing('An object in the resourceRefs of the app is not one that it composed. It is ignored.', 'Do not edit resourceRefs.'),
+
+  AdoptRequired: failing('A resource of this name exists, and no app owns it.', 'Set adopt: true to manage it, or choose another name.'),
+  OwnedByAnotherCR: failing('Another app owns the resource.', 'Have its owner share or release it.'),
+  OwnedByAnotherCluster: failing('An app of this name in another cluster owns the resource.', 'Stop that cluster from managing it, then add the annotation in the message.'),
+  PreviousIncarnation: failing('An earlier app of this name left the resource.', 'Add the annotation in the message to take it back.'),
+  AdoptionConflict: failing('The resource differs from its entry in a way that adoption must not change.', 'Make the entry match the resource.'),
+  OwnershipLost: failing('The ownership tags of the resource are no longer those of this app. It is left alone.', 'Remove the entry, or take the resource back as the message says.'),
+  NameTaken: failing('Something else has the name that is needed.', 'Remove it, or choose another name.'),
+  ExternalNameNotAllowed: failing('The externalName does not match the externalNames setting.', 'The platform team allows the name for this namespace.'),
+  ExternalResourceNotFound: failing('Nothing in AWS has the externalName.', 'Correct the name, or remove it to have a resource created.'),
+
+  FIFOChanged: failing('A queue or topic cannot change between standard and FIFO.', 'Restore fifo, or declare a new entry.'),
+  KeySchemaMismatch: failing('The keys of a table differ from its entry, and cannot change.', 'Restore the keys, or declare a new entry.'),
+  ImmutableSettingChanged: failing('AWS or the provider cannot make this change in place. The other fields still apply.', 'Restore the field, or declare a new entry.'),
+  ProvisionedCapacityNeeded: failing('An on-demand table cannot become provisioned without a stated capacity.', 'Set overrides.readCapacity and overrides.writeCapacity.'),
+  FIFOMismatch: failing('AWS refuses this pairing of standard and FIFO.', 'Use a queue or topic of the other type.'),
+  TargetNotDeclared: failing('A notification names a queue or topic that the app does not manage.', 'Declare it, or correct the name.'),
+  PolicyTooLarge: failing('A policy is at its limit in AWS. Additions are refused, and revocations still apply.', 'Remove grants or resources, or split the app.'),
+
+  TableMissing: failing('A table has vanished. It is never made again empty.', 'Restore it from a backup, or remove the entry and declare it again.'),
+  InstanceMissing: failing('A database has vanished. It is never made again empty.', 'Restore it from a snapshot, or remove the entry and declare it again.'),
+  KeyMissing: failing('A key has vanished, or is scheduled for deletion. It is never made again.', 'Cancel its deletion in KMS, and enable it.'),
+  StackMissing: failing('A stack has vanished. It is never made again unasked.', 'Remove the entry and declare it again.'),
+  ResourceRecreated: info('A queue, topic or bucket had vanished, and was made again empty.'),
+
+  KMSKeyRefNotDeclared: failing('kmsKeyRef names no entry of spec.kms.resources.', 'Declare the key, or correct the name.'),
+  KeyDisabled: failing('The key is disabled. It is not enabled for you.', 'Enable it in KMS.'),
+  KeyUnavailable: waiting('The key of a resource cannot be used yet.', 'See KMSReady.'),
+  EncryptionRemovalIgnored: failing('The entry no longer asks for a key, but the resource keeps the one that it has.', 'Restore encryption.'),
+
+  SubnetGroupNotAuthorized: failing('No RDSSubnetGroupGrant lets this namespace use the subnet group.', 'The platform team adds one.'),
+  SubnetGroupNotFound: failing('The DB subnet group does not exist.', 'Correct dbSubnetGroupName, or have the group created.'),
+  InstanceCreating: waiting('RDS is creating the database.'),
+  InstanceModifying: waiting('RDS is changing the database.'),
+  InstanceRebooting: waiting('RDS is restarting the database.'),
+  InstanceUpgrading: waiting('RDS is upgrading the database.'),
+  InstanceStarting: waiting('RDS is starting the database.'),
+  InstanceStopped: waiting('The database is stopped.', 'Start it in RDS.'),
+  InstanceUnavailable: waiting('RDS reports another status in which the database may not answer.'),
+  InstanceFailed: failing('RDS reports a status from which the database does not recover by itself.', 'Look at its events in RDS.'),
+  InstanceStuckPendingDeletion: failing('A database left the spec with Delete. Only a person deletes one.', 'Run the command in the message, or release it.'),
+  DatabaseUnreachable: failing('No pod of this app can reach the database.', 'Keep the databases of one app in one VPC.'),
+  WaitingForRuleRelease: waiting('An earlier security group of the pods is still in use.', 'Restart the pods that still have it.'),
+  PodBaseSecurityGroupsUnset: failing('Pods that use a database get no security group but their own.', 'The platform team sets podBaseSecurityGroupIds.'),
+  MirrorOff: info('The function does not read AWS, so there is no credentials Secret. The app reads the secret that the ConfigMap names.'),
+  CredentialsUnavailable: waiting('The credentials could not be read. The Secret keeps its last value.', 'Check the rights of the AWS reader.'),
+
+  StackRoleNotAllowed: failing('The stack has no service role from the cloudformationRoleArns setting.', 'Name an allowed roleArn, or have one added.'),
+  StackRolledBack: failing('The stack failed and was rolled back.', 'Read its events in CloudFormation, and delete it there.'),
+
+  ProducerNotFoundYet: waiting('The app that a reference names does not exist.', 'Apply it, or correct the reference.'),
+  ProducerLikelyMisconfigured: failing('The app that a reference names has not appeared in 30 minutes.', 'Correct the reference.'),
+  ConsumedResourceNotDeclared: waiting('The owner declares no such resource.', 'The owner adds the lines in the message.'),
+  ConsumeNotAuthorized: waiting('The owner has not granted this.', 'The owner adds the lines in the message.'),
+  ProducerNotReady: waiting('The grant is there, but the owner has not put it into effect yet.', 'Wait. If it stays, the owner looks at its own conditions.'),
+  CrossAccountGrant: failing('The two apps live in different AWS accounts.', 'Share only within one account.'),
+  StaleReferencesFound: waiting('sharedWith names an app that does not exist. An app made under that name would get the access.', 'Remove the grant, or apply that app.'),
+
+  ServiceAccountNotFound: waiting('The named ServiceAccount does not exist.', 'Create it as the message says.'),
+  ServiceAccountNotClaimable: failing('The ServiceAccount exists and does not allow this app.', 'Annotate it with cloudctl.io/allow-claim.'),
+  ServiceAccountInUse: failing('The ServiceAccount belongs to another app.', 'Use another ServiceAccount.'),
+  ServiceAccountNotAnnotated: waiting('The ServiceAccount lacks the annotation or label that its pods need.', 'Add what the message prints.'),
+  ConnectionKeyCollision: failing('Two resources give the same ConfigMap or Secret key.', 'Rename one of the entries.'),
+
+  ResourcesNotDrained: waiting('A resource that is to be deleted is in its quiet window, not empty, or still in use.', 'Drain it, or wait.'),
+  EmptinessUnknown: failing('It cannot be told whether a resource is empty, so it is not deleted.', 'Have the AWS reader turned on or repaired, or release the resource.'),
+  DeletionStuck: failing('A resource has waited seven days for deletion. It is never forced.', 'Drain it, release it, or declare it again with force and remove it.'),
+  ForceRequired: failing('A stack has no notion of empty, so deleting one needs force.', 'Declare it again with force: true and remove it, or release it.'),
+  ReleaseIgnored: failing('The release annotation names an entry that is still declared or in use.', 'Remove the entry from the spec.'),
+  DeletionBlocked: waiting('The app is being torn down.', 'See the condition DeletionBlocked.'),
+  TeardownComplete: waiting('The teardown has finished.', 'Delete the app, or remove the annotation to resume.'),
+} as const satisfies Record<string, ReasonInfo>;
+
+export type Reason = keyof typeof REASONS;

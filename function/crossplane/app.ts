@@ -1,0 +1,92 @@
+// An app as Crossplane shows it, in either flavour.
+
+import { parseSpec, type SpecIssue } from '../api/parse-spec.ts';
+import { API_VERSION, type AppSpec } from '../api/spec.ts';
+import type { AppId } from '../report.ts';
+import { fieldsOf, isFields, itemsOf, textOf } from './fields.ts';
+import type { Flavour } from './kinds.ts';
+import type { Fields, Selector } from './protocol.ts';
+
+export interface Identity extends AppId {
+  readonly flavour: Flavour;
+  /** The UID of the composite, which controls all that the app composes. */
+  readonly uid: string;
+}
+
+export interface App extends Identity {
+  readonly spec: AppSpec;
+  readonly issues: readonly SpecIssue[];
+  readonly annotations: Fields;
+}
+
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+const DNS_NAME = /^[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?$/;
+
+/** References are free text. Only one that could name an app may reach a selector, a policy or a key. */
+export const isAppId = (id: AppId): boolean => DNS_LABEL.test(id.namespace) && DNS_NAME.test(id.name);
+
+export const appKey = (id: AppId): string => `${id.namespace}/${id.name}`;
+
+export function identityOf(composite: Fields): Identity | undefined {
+  const metadata = fieldsOf(composite.metadata);
+  const flavour = composite.kind === 'XAppDependencies' ? 'claim' : 'namespaced';
+  const named = flavour === 'claim' ? fieldsOf(fieldsOf(composite.spec).claimRef) : metadata;
+  const id = { namespace: textOf(named.namespace) ?? '', name: textOf(named.name) ?? '' };
+  return isAppId(id) ? { ...id, flavour, uid: textOf(metadata.uid) ?? '' } : undefined;
+}
+
+export function readApp(composite: Fields, identity: Identity): App {
+  return { ...identity, ...parseSpec(composite.spec), annotations: fieldsOf(fieldsOf(composite.metadata).annotations) };
+}
+
+/** The composite of a claim has a generated name, so it is found by its labels. */
+export function appSelector(id: AppId, flavour: Flavour): Selector {
+  if (flavour === 'namespaced') {
+    return { apiVersion: API_VERSION, kind: 'AppDependencies', namespace: id.namespace, matchName: id.name };
+  }
+  const matchLabels = { 'crossplane.io/claim-name': id.name, 'crossplane.io/claim-namespace': id.namespace };
+  return { apiVersion: API_VERSION, kind: 'XAppDependencies', matchLabels };
+}
+
+/** The app among the answers to its selector. Labels prove nothing, and an app that is being deleted is gone. */
+export function findApp(candidates: readonly Fields[], id: AppId): App | undefined {
+  for (const candidate of candidates) {
+    const identity = identityOf(fieldsOf(candidate));
+    if (identity === undefined || appKey(identity) !== appKey(id)) continue;
+    if (fieldsOf(candidate.metadata).deletionTimestamp === undefined) return readApp(candidate, identity);
+  }
+  return undefined;
+}
+
+/** The UID of the controller of an object, if it has one. */
+export function controllerOf(metadata: Fields): string | undefined {
+  for (const owner of itemsOf(metadata.ownerReferences)) {
+    if (isFields(owner) && owner.controller === true) return textOf(owner.uid) ?? '';
+  }
+  return undefined;
+}
+
+/** The items of an annotation that holds a comma-separated list. */
+export const listOf = (annotation: unknown): string[] =>
+  (textOf(annotation) ?? '')
+    .split(',')
+    .map((item) => item.trim())
+    .filter((item) => item !== '');
+
+export const MANAGED_LABELS = {
+  'app.kubernetes.io/managed-by': 'function-app-dependencies',
+  'cloudctl.io/managed': 'true',
+} as const;
+
+/** In a teardown, every entry counts as having left the spec. */
+export const isTornDown = (app: App): boolean => app.annotations['cloudctl.io/teardown'] === 'true';
+
+/** Whether an entry may be in the spec although it could not be read. Without a name: any entry of the section. */
+export const isUnreadable = ({ issues }: App, section: string, name?: string): boolean =>
+  issues.some((issue) =>
+    issue.section === undefined
+      ? !/^spec\.(tags|serviceAccountName|networkServiceAccountName)\b/.test(issue.field)
+      : issue.section === section &&
+        issue.list !== 'consumes' &&
+        (name === undefined || (issue.entry ?? name) === name),
+  );

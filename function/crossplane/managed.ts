@@ -1,0 +1,166 @@
+// Managed resources (MRs), read from and written as the objects of either flavour.
+
+import type { Settings } from '../api/settings.ts';
+import { sha256 } from '../aws/names.ts';
+import type { AppId } from '../report.ts';
+import { type Identity, MANAGED_LABELS } from './app.ts';
+import { conditionOf, fieldsOf, textOf, textsOf } from './fields.ts';
+import { apiVersionOf, groupOf, KINDS, type Kind } from './kinds.ts';
+import type { Fields, KubeObject, Selector } from './protocol.ts';
+
+export type Policy = 'Observe' | 'Create' | 'Update' | 'Delete' | 'LateInitialize';
+
+/** What the provider last said of the resource, for the spec that the MR has now. */
+export type Sighting = 'pending' | 'absent' | 'present' | 'failed';
+
+export interface Managed {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly resourceVersion: string | undefined;
+  readonly terminating: boolean;
+  /** False for an MR that had to be fetched by name, since the composite does not refer to it. */
+  readonly tracked: boolean;
+  readonly annotations: Fields;
+  readonly externalName: string | undefined;
+  readonly policies: readonly string[];
+  readonly spec: Fields;
+  readonly forProvider: Fields;
+  readonly at: Fields;
+  readonly seen: Sighting;
+  /** Whether the provider has looked since the spec last changed. */
+  readonly answered: boolean;
+  readonly error: string | undefined;
+  readonly needsNudge: boolean;
+}
+
+/** An MR as the lifecycle wants it, before it has a name or a flavour. */
+export interface Draft {
+  readonly kind: Kind;
+  readonly policies: readonly Policy[];
+  readonly forProvider: Fields;
+  readonly externalName?: string | undefined;
+  readonly annotations?: Readonly<Record<string, string>> | undefined;
+  /** Set to keep the provider config that the MR has, whatever the settings say now. */
+  readonly providerConfigRef?: Fields | undefined;
+  /** Set to make the apply fail if the MR has changed since it was observed. */
+  readonly ifVersion?: string | undefined;
+}
+
+const EXTERNAL_NAME = 'crossplane.io/external-name';
+const REOBSERVE = 'cloudctl.io/reobserve';
+
+// Every other failure shares the reason and the prefix, and says nothing about existence.
+const DOES_NOT_EXIST = 'observe failed: external resource does not exist';
+
+/** No UID goes in, so an app that is applied again meets the MRs of its predecessor. A permanent API. */
+export function managedName(app: AppId, key: string): string {
+  const prefix = `appdeps-${app.name}-${key}`.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  const digest = sha256(`${app.namespace}\0${app.name}\0${key}`).slice(0, 16);
+  return `${prefix.slice(0, 46).replace(/-$/, '')}-${digest}`;
+}
+
+export function managedSelector(app: Identity, key: string, kind: Kind): Selector {
+  const selector = { apiVersion: apiVersionOf(kind, app.flavour), kind, matchName: managedName(app, key) };
+  return app.flavour === 'namespaced' ? { ...selector, namespace: app.namespace } : selector;
+}
+
+/** Whether the object has the group, kind and name of the MR that the app composes under this key. */
+export function isNamedFor(object: Fields, app: Identity, key: string, kind: Kind): boolean {
+  const metadata = fieldsOf(object.metadata);
+  return (
+    object.kind === kind &&
+    (textOf(object.apiVersion) ?? '').startsWith(`${groupOf(kind, app.flavour)}/`) &&
+    metadata.name === managedName(app, key) &&
+    (app.flavour === 'claim' || (metadata.namespace ?? app.namespace) === app.namespace)
+  );
+}
+
+export function readManaged(object: Fields, kind: Kind, tracked: boolean): Managed {
+  const metadata = fieldsOf(object.metadata);
+  const annotations = fieldsOf(metadata.annotations);
+  const spec = fieldsOf(object.spec);
+  const status = fieldsOf(object.status);
+  const policies = Array.isArray(spec.managementPolicies) ? textsOf(spec.managementPolicies) : ['Delete'];
+  const at = fieldsOf(status.atProvider);
+  const synced = conditionOf(status, 'Synced');
+  const ready = conditionOf(status, 'Ready');
+  const operation = conditionOf(status, 'LastAsyncOperation');
+  const answered = synced.observedGeneration !== undefined && synced.observedGeneration === metadata.generation;
+  const observer = policies.length === 1 && policies[0] === 'Observe';
+
+  // Writes run in the background, so Synced can be True beside one that failed.
+  const failure =
+    answered && synced.status === 'False' ? synced : !observer && operation.status === 'False' && operation;
+  let seen: Sighting = 'pending';
+  if (failure) seen = observer && failure.message === DOES_NOT_EXIST ? 'absent' : 'failed';
+  else if (answered && synced.status === 'True' && ready.status === 'True' && (at.id || at.arn)) seen = 'present';
+
+  return {
+    kind,
+    name: textOf(metadata.name) ?? '',
+    resourceVersion: textOf(metadata.resourceVersion),
+    terminating: metadata.deletionTimestamp !== undefined,
+    tracked,
+    annotations,
+    externalName: textOf(annotations[EXTERNAL_NAME]),
+    policies,
+    spec,
+    forProvider: fieldsOf(spec.forProvider),
+    at,
+    seen,
+    answered,
+    error: seen === 'failed' && failure ? (textOf(failure.message) ?? 'no message') : undefined,
+    // The provider loses the status of its first successful read, and would not read again until its next poll.
+    needsNudge: annotations[REOBSERVE] !== undefined || (synced.status === 'True' && ready.status === undefined),
+  };
+}
+
+export const hasDelete = (managed: Managed): boolean =>
+  managed.policies.includes('Delete') || managed.policies.includes('*');
+
+export const mayWrite = (managed: Managed): boolean => managed.policies.includes('Update');
+
+/** The MR as it stands, under other policies. */
+export function unchanged(managed: Managed, policies: readonly Policy[]): Draft {
+  const annotations: Record<string, string> = {};
+  for (const name in managed.annotations) {
+    const value = managed.annotations[name];
+    if (name.startsWith('cloudctl.io/') && typeof value === 'string') annotations[name] = value;
+  }
+  const { assigned, part } = KINDS[managed.kind];
+  return {
+    kind: managed.kind,
+    policies,
+    forProvider: managed.forProvider,
+    // A rule or a subscription gets a new id whenever it is made again, so its id stays the provider's to write.
+    externalName: assigned && part ? undefined : managed.externalName,
+    annotations,
+  };
+}
+
+export function renderManaged(
+  app: Identity,
+  settings: Settings,
+  key: string,
+  draft: Draft,
+  observed: Managed | undefined,
+): KubeObject {
+  const annotations: Record<string, string> = { ...draft.annotations };
+  if (draft.externalName !== undefined) annotations[EXTERNAL_NAME] = draft.externalName;
+  if (observed?.needsNudge) annotations[REOBSERVE] = 'true';
+
+  const metadata: Record<string, unknown> = { name: observed?.name ?? managedName(app, key), labels: MANAGED_LABELS };
+  if (Object.keys(annotations).length > 0) metadata.annotations = annotations;
+  if (draft.ifVersion !== undefined) metadata.resourceVersion = draft.ifVersion;
+
+  const spec: Record<string, unknown> = { managementPolicies: draft.policies, forProvider: draft.forProvider };
+  if (app.flavour === 'namespaced') {
+    metadata.namespace = app.namespace;
+    spec.providerConfigRef = { kind: settings.providerConfigKind, name: settings.providerConfigName };
+  } else {
+    spec.providerConfigRef = { name: settings.providerConfigName };
+    spec.deletionPolicy = draft.policies.includes('Delete') ? 'Delete' : 'Orphan';
+  }
+  if (draft.providerConfigRef !== undefined) spec.providerConfigRef = draft.providerConfigRef;
+  return { apiVersion: apiVersionOf(draft.kind, app.flavour), kind: draft.kind, metadata, spec };
+}

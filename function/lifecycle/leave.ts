@@ -1,0 +1,132 @@
+// A resource whose entry has left the spec: it is retained, released or deleted.
+
+import { NOBODY } from '../access/grants.ts';
+import { listOf } from '../crossplane/app.ts';
+import { KINDS } from '../crossplane/kinds.ts';
+import { hasDelete, type Managed, mayWrite, unchanged } from '../crossplane/managed.ts';
+import { awaitDeletion, drain } from './deletion.ts';
+import { abandon, forget, updateInPlace } from './exits.ts';
+import { isStillOurs } from './manage.ts';
+import { foreignTags, isOurs, RELEASED_FROM, releaseTags, tagsOf } from './ownership.ts';
+import { isApplied, keepAnchor } from './parts.ts';
+import { composePolicy, writePolicy } from './policy.ts';
+import {
+  carryRecord,
+  describe,
+  enter,
+  knownAddress,
+  managing,
+  OBSERVE_AND_DELETE,
+  observer,
+  probe,
+  recheck,
+  removePart,
+  type Work,
+  waitingFor,
+} from './work.ts';
+
+export const RELEASE = 'cloudctl.io/release';
+
+/** What comes with an entry is released with it. */
+export function isToBeReleased({ pass, unit, record }: Work): boolean {
+  const named = listOf(pass.app.annotations[RELEASE]);
+  return named.includes(unit.id) || (record.parent !== undefined && named.includes(record.parent));
+}
+
+/** While `paused`, access still ends, but nothing is deleted or released. */
+export function leave(work: Work, paused: boolean): void {
+  const { record, type, unit } = work;
+  const { primary } = unit;
+  record.usable = false;
+  record.admitted = undefined;
+
+  if (record.phase === 'gone' || primary?.seen === 'absent') return forget(work);
+  if (record.phase === 'probe' && !record.verified) return record.aliveSince ? abandon(work) : forget(work);
+  if (primary && !isStillOurs(work, primary) && record.phase !== 'releasing') return abandon(work);
+
+  for (const [key, part] of unit.parts) if (KINDS[part.kind].part === 'goes') removePart(work, key, part);
+  if (type.removal === 'at-once') return discard(work, primary);
+  keepAnchor(work);
+
+  const goal = paused ? 'retain' : isToBeReleased(work) ? 'release' : record.delete ? 'delete' : 'retain';
+  if (primary === undefined || primary.terminating) return withoutPrimary(work, primary, goal === 'delete');
+  work.primary = observer(primary);
+  work.state = 'Retained';
+
+  if (!record.verified) {
+    // Its creation or adoption was under way. Wait to see how that ends.
+    const creating = KINDS[type.kind].assigned && primary.externalName === undefined;
+    if (creating && primary.seen === 'failed') return forget(work);
+    if (creating) work.primary = unchanged(primary, managing(type.kind, { create: true, delete: false }));
+    else if (primary.seen === 'present' && record.taken) return abandon(work);
+    if (primary.seen !== 'present') return enter(work, 'retained');
+  }
+
+  if (goal === 'delete' && drain(work, primary)) return;
+  if (!seal(work, primary)) return enter(work, 'retained');
+  if (goal === 'release' || (record.phase === 'releasing' && !paused)) return release(work, primary);
+  enter(work, 'retained');
+  work.atRest = true;
+  work.note ??= `It left the spec, and ${describe(work)} is still in AWS. Declare it again to resume, or release it with the annotation ${RELEASE}: ${record.parent ?? unit.id}.`;
+}
+
+/** A role, an alarm or a pod's security group holds no data, and goes at once. */
+function discard(work: Work, primary: Managed | undefined): void {
+  if (primary === undefined || primary.terminating || (hasDelete(primary) && primary.tracked)) work.deleted.add('');
+  else if (work.record.verified) work.primary = unchanged(primary, OBSERVE_AND_DELETE);
+}
+
+/** The primary MR is going or gone, by our hand or by somebody else's. The resource may or may not be. */
+function withoutPrimary(work: Work, primary: Managed | undefined, toBeDeleted: boolean): void {
+  const { record } = work;
+  carryRecord(work);
+  const deleting = record.phase === 'deleting';
+  if (primary && deleting && toBeDeleted) return awaitDeletion(work, primary);
+  // On an MR that is still going, this calls the deletion off. A new one shows whether the resource is still there.
+  work.primary = probe(work, knownAddress(work), primary);
+  if (deleting) record.attempt = (record.attempt ?? 0) + 1;
+  enter(work, toBeDeleted ? 'draining' : 'retained');
+  work.state = toBeDeleted ? 'Deleting' : 'Retained';
+}
+
+/** Rewrites the policy to admit nobody. Only then may the MRs stop writing. Returns whether that is done. */
+function seal(work: Work, primary: Managed): boolean {
+  const { record, type } = work;
+  if (record.sealed || type.policy === undefined) return true;
+  if (type.policy.address !== undefined) {
+    const writing = work.unit.parts.has(type.policy.address({ ...record, name: '', at: {} }).kind);
+    const fault = writing || primary.seen === 'present' ? writePolicy(work, NOBODY) : waitingFor(primary, 'look');
+    record.sealed = fault === undefined;
+    if (fault) work.note = `Its policy is being rewritten to admit nobody: ${fault.message}`;
+  } else if (record.writesPolicy && mayWrite(primary) && primary.seen !== 'failed') {
+    const draft = unchanged(primary, managing(type.kind, { create: false, delete: false }));
+    const policy = composePolicy(work, type.policy, NOBODY).document;
+    work.primary = { ...draft, forProvider: { ...draft.forProvider, policy } };
+    record.sealed = isApplied(work.primary, primary);
+    if (record.sealed) work.primary = observer(primary);
+  } else record.sealed = true;
+  return record.sealed;
+}
+
+/** Swaps the ownership tags for release tags, and lets go when a new probe shows that they are gone. */
+function release(work: Work, primary: Managed): void {
+  const { record, pass } = work;
+  enter(work, 'releasing');
+  work.state = 'Relinquished';
+  const sighting = recheck(work, `release/${record.attempt ?? 0}`);
+  if (sighting?.seen === 'absent') return forget(work);
+  if (sighting?.seen !== 'present') {
+    work.note = waitingFor(sighting, `read the tags of ${describe(work)}`).message;
+    return;
+  }
+  const tags = tagsOf(sighting.at);
+  if (!isOurs(tags, pass)) return abandon(work);
+
+  const draft = updateInPlace(work, primary, sighting.at, {
+    tags: { ...foreignTags(sighting.at), ...releaseTags(pass.app, record.since) },
+  });
+  work.primary = draft;
+  work.note = waitingFor(primary, `replace the ownership tags of ${describe(work)}`).message;
+  const announced = RELEASED_FROM in tagsOf(primary.at) && isApplied(draft, primary, { tags: draft.forProvider.tags });
+  if (announced) record.attempt = (record.attempt ?? 0) + 1;
+}

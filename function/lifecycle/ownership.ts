@@ -1,0 +1,84 @@
+// Ownership is a matter of tags, the same that cloudctl-operator writes.
+
+import type { Fault } from '../api/problems.ts';
+import type { Settings } from '../api/settings.ts';
+import { type App, appKey, listOf } from '../crossplane/app.ts';
+import { byText, fieldsOf, stringMapOf, textOf } from '../crossplane/fields.ts';
+import type { Fields } from '../crossplane/protocol.ts';
+
+export const OWNER = 'cloudctl.io/owner';
+export const OWNER_UID = 'cloudctl.io/owner-uid';
+export const CLUSTER = 'cloudctl.io/cluster';
+export const RELEASED_FROM = 'cloudctl.io/released-from';
+export const RELEASED_AT = 'cloudctl.io/released-at';
+const ADOPT_FROM_UID = 'cloudctl.io/adopt-from-uid';
+
+export type Tags = Readonly<Record<string, string>>;
+
+export interface Claimant {
+  readonly app: App;
+  readonly settings: Settings;
+}
+
+export const tagsOf = (at: Fields): Fields => fieldsOf(at.tags);
+
+export const ownershipTags = ({ app, settings }: Claimant): Tags => ({
+  [CLUSTER]: settings.clusterName,
+  [OWNER]: appKey(app),
+  [OWNER_UID]: app.uid,
+});
+
+export const releaseTags = (app: App, since: string): Tags => ({
+  [RELEASED_AT]: since.slice(0, 10),
+  [RELEASED_FROM]: appKey(app),
+});
+
+/** The tags that are neither ours, nor the provider's, nor those of AWS itself. */
+export const foreignTags = (at: Fields): Tags =>
+  Object.fromEntries(
+    Object.entries(stringMapOf(at.tags))
+      .filter(([key]) => !/^(cloudctl\.io\/|crossplane-(kind|name|providerconfig)$|aws:)/.test(key))
+      .sort(([a], [b]) => byText(a, b)),
+  );
+
+export const isOurs = (tags: Fields, { app, settings }: Claimant): boolean =>
+  tags[OWNER] === appKey(app) &&
+  tags[OWNER_UID] === app.uid &&
+  (tags[CLUSTER] ?? settings.clusterName) === settings.clusterName;
+
+export type Verdict = { readonly may: 'manage' | 'adopt' } | { readonly refusal: Fault };
+
+/** The first row that matches decides. `adopt` is undefined for a resource that has no such field. */
+export function judge(tags: Fields, claimant: Claimant, adopt: boolean | undefined, what: string): Verdict {
+  const { app, settings } = claimant;
+  if (isOurs(tags, claimant)) return { may: 'manage' };
+  const [owner, uid, cluster] = [textOf(tags[OWNER]), textOf(tags[OWNER_UID]), textOf(tags[CLUSTER])];
+  const refuse = (reason: Fault['reason'], message: string): Verdict => ({ refusal: { reason, message } });
+  const named = listOf(app.annotations[ADOPT_FROM_UID]);
+
+  if (owner !== undefined && owner !== appKey(app)) {
+    return refuse('OwnedByAnotherCR', `${what} belongs to the app ${owner}. Have that app share it or release it.`);
+  }
+  if (owner !== undefined && cluster !== undefined && cluster !== settings.clusterName) {
+    if (named.includes(`${cluster}/${uid ?? ''}`)) return { may: 'adopt' };
+    return refuse(
+      'OwnedByAnotherCluster',
+      `${what} belongs to this app in the cluster ${cluster}. Once that cluster no longer manages it, annotate this app with ${ADOPT_FROM_UID}: "${[...named, `${cluster}/${uid ?? ''}`]}".`,
+    );
+  }
+  if (owner !== undefined && uid !== undefined) {
+    // Without a cluster tag, nothing shows that the earlier app lived in this cluster.
+    if (named.includes(uid) || (settings.reclaimPreviousIncarnation && cluster !== undefined)) return { may: 'adopt' };
+    return refuse(
+      'PreviousIncarnation',
+      `${what} was left by an earlier app of this name. To take it back, annotate this app with ${ADOPT_FROM_UID}: "${[...named, uid]}".`,
+    );
+  }
+  if (adopt) return { may: 'adopt' };
+  return adopt === undefined
+    ? refuse('NameTaken', `${what} exists and is not this app's. It cannot be adopted: remove it, or rename the app.`)
+    : refuse(
+        'AdoptRequired',
+        `${what} exists and is not this app's. Set adopt: true to manage it, or use another name.`,
+      );
+}

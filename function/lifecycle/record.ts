@@ -1,0 +1,122 @@
+// The durable state of one resource. It lives in an annotation of its MR, which tenants cannot write,
+// so losing the status of the app loses nothing. This is a stored format: only ever add optional fields.
+
+import { z } from 'zod';
+import { jsonOf } from '../crossplane/fields.ts';
+import type { Managed } from '../crossplane/managed.ts';
+
+export const RECORD_ANNOTATION = 'cloudctl.io/record';
+
+const flag = z.boolean().optional();
+const texts = z.array(z.string()).readonly();
+const time = z.iso.datetime();
+
+const recordSchema = z.object({
+  v: z.literal(1),
+  phase: z.enum(['probe', 'managed', 'retained', 'draining', 'deleting', 'releasing', 'gone']),
+  /** When the phase began. Draining and deleting count as one. */
+  since: time,
+  createdAt: time,
+
+  // The settings that it was made under.
+  accountId: z.string(),
+  region: z.string(),
+  cluster: z.string(),
+  salt: z.string().optional(),
+
+  awsName: z.string(),
+  arn: z.string(),
+  /** The entry that it comes with, for a dead-letter queue, a dedicated key or the group of a database. */
+  parent: z.string().optional(),
+  delete: flag,
+  force: flag,
+  /** Named by `externalName`, so it is never created. */
+  external: flag,
+  observeOnly: flag,
+
+  /** Made under this record, so nothing that we do not know of can depend on it. */
+  created: flag,
+  /** It existed when management began or resumed, so it may have settings that are not ours. */
+  taken: flag,
+  /** When it was first seen to exist under management. */
+  aliveSince: time.optional(),
+  /** Our ownership tags were seen on it. */
+  verified: flag,
+  /** The app may be given access. Once true it stays true through errors and updates. */
+  usable: flag,
+  /** The MR may still show tags that are gone, so only a new probe counts. */
+  suspect: flag,
+  /** The value of the force-reconcile annotation when the first probe was made. */
+  nudge: z.string().optional(),
+  /** The ids that the external-ids annotation gave when it was searched for. */
+  candidates: z.string().optional(),
+
+  // What is applied again and again although the spec does not state it.
+  keptFields: z.record(z.string(), z.unknown()).optional(),
+  keptTags: z.record(z.string(), z.string()).optional(),
+  keptStatements: z.array(z.record(z.string(), z.unknown())).readonly().optional(),
+  /** Parts that have been seen, or made, to be absent. */
+  cleared: texts.optional(),
+
+  /** The ARN of the key that it is encrypted with now. */
+  key: z.string().optional(),
+  /** Every key that data in it may be under, the newest last. */
+  keys: z
+    .array(z.object({ name: z.string().optional(), arn: z.string() }))
+    .readonly()
+    .optional(),
+  /** Resources that must not be deleted while this one exists. */
+  uses: texts.optional(),
+  /** For a key: the resources that ever used it and have not been seen gone. */
+  users: texts.optional(),
+
+  /** Whom its policy has been seen to admit. Other apps read this. */
+  admitted: z
+    .object({
+      grants: z
+        .array(
+          z.object({
+            app: z.string(),
+            level: z.enum(['ReadOnly', 'ReadWrite', 'WriteOnly']),
+            prefix: z.string().optional(),
+            dbUser: z.string().optional(),
+          }),
+        )
+        .readonly(),
+      sources: texts,
+    })
+    .optional(),
+  /** For a key: its policy is ours to write, and no longer the default of AWS. */
+  writesPolicy: flag,
+  /** For a bucket that serves a website, which cannot use TLS. */
+  website: flag,
+  /** After leaving the spec: its policy has been seen to admit nobody. */
+  sealed: flag,
+  /** When the quiet window before deletion began. */
+  quietSince: time.optional(),
+  /** How often a deletion or release was carried out and had to be confirmed. */
+  attempt: z.number().optional(),
+  /** For the role: the ServiceAccount that it trusts. */
+  trusts: z.string().optional(),
+});
+
+export type UnitRecord = z.infer<typeof recordSchema>;
+export type Phase = UnitRecord['phase'];
+
+const FIELD_ORDER = Object.keys(recordSchema.shape) as (keyof UnitRecord)[];
+
+export function readRecord(managed: Managed | undefined): UnitRecord | undefined {
+  const text = managed?.annotations[RECORD_ANNOTATION];
+  return text === undefined ? undefined : recordSchema.safeParse(jsonOf(text)).data;
+}
+
+const isEmpty = (value: unknown): boolean =>
+  value === undefined ||
+  value === false ||
+  (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
+
+export function writeRecord(record: UnitRecord): string {
+  const fields: Record<string, unknown> = {};
+  for (const name of FIELD_ORDER) if (!isEmpty(record[name])) fields[name] = record[name];
+  return JSON.stringify(fields);
+}

@@ -1,0 +1,107 @@
+// The Kubernetes objects that an app composes beside its pods. Crossplane would silently take over one that
+// exists, and later delete it, so each is looked for by name first.
+
+import type { Fault } from '../api/problems.ts';
+import { type App, appKey, controllerOf, MANAGED_LABELS } from '../crossplane/app.ts';
+import { fieldsOf, stringMapOf } from '../crossplane/fields.ts';
+import type { Fields, FunctionRequest, KubeObject } from '../crossplane/protocol.ts';
+import type { Requirements } from '../crossplane/requirements.ts';
+import { OWNER, OWNER_UID } from '../lifecycle/ownership.ts';
+
+/** By composed-resource key, which is a permanent API. */
+export const WORKLOAD_KINDS = {
+  configmap: { apiVersion: 'v1', kind: 'ConfigMap' },
+  secret: { apiVersion: 'v1', kind: 'Secret' },
+  serviceaccount: { apiVersion: 'v1', kind: 'ServiceAccount' },
+  securitygrouppolicy: { apiVersion: 'vpcresources.k8s.aws/v1beta1', kind: 'SecurityGroupPolicy' },
+} as const;
+export type WorkloadKey = keyof typeof WORKLOAD_KINDS;
+
+export interface Found {
+  readonly key: WorkloadKey;
+  readonly name: string;
+  readonly is: 'absent' | 'ours' | 'predecessor' | 'foreign';
+  readonly object: Fields;
+  readonly annotations: Fields;
+  readonly labels: Fields;
+  /** Something else was observed under its key. Crossplane would write to that, so nothing may be desired. */
+  readonly shadowed: boolean;
+}
+
+export type Finder = (key: WorkloadKey, name: string) => Found;
+
+export function finder(app: App, request: FunctionRequest, requirements: Requirements): Finder {
+  return (key, name) => {
+    const { apiVersion, kind } = WORKLOAD_KINDS[key];
+    const observed = request.observed[key];
+    const named = (object: Fields): boolean => {
+      const metadata = fieldsOf(object.metadata);
+      return (
+        object.apiVersion === apiVersion &&
+        object.kind === kind &&
+        metadata.name === name &&
+        (metadata.namespace ?? app.namespace) === app.namespace
+      );
+    };
+    const ours = (object: Fields): boolean => named(object) && controllerOf(fieldsOf(object.metadata)) === app.uid;
+    const tracked = ours(fieldsOf(observed));
+    const object = fieldsOf(
+      tracked ? observed : requirements.ask({ apiVersion, kind, namespace: app.namespace, matchName: name })[0],
+    );
+
+    const metadata = fieldsOf(object.metadata);
+    const annotations = fieldsOf(metadata.annotations);
+    const labels = fieldsOf(metadata.labels);
+    const managedBy = 'app.kubernetes.io/managed-by';
+    const left =
+      controllerOf(metadata) !== undefined &&
+      annotations[OWNER] === appKey(app) &&
+      labels[managedBy] === MANAGED_LABELS[managedBy];
+    const is = Object.keys(object).length === 0 ? 'absent' : ours(object) ? 'ours' : left ? 'predecessor' : 'foreign';
+    return { key, name, is, object, annotations, labels, shadowed: observed !== undefined && !tracked };
+  };
+}
+
+/** Why the object cannot be composed, if it cannot. */
+export function obstacleTo({ key, name, is, shadowed }: Found): Fault | undefined {
+  const what = `the ${WORKLOAD_KINDS[key].kind} ${name}`;
+  if (is === 'predecessor')
+    return { reason: 'WaitingForPredecessor', message: `waiting for ${what} of an earlier app to be deleted.` };
+  if (is === 'foreign')
+    return { reason: 'NameTaken', message: `${what} exists and is not this app's. Delete it, or rename the app.` };
+  return shadowed
+    ? { reason: 'LedgerTampered', message: `resourceRefs names something else in place of ${what}. It is ignored.` }
+    : undefined;
+}
+
+interface Extras {
+  readonly labels?: Readonly<Record<string, string>> | undefined;
+  readonly annotations?: Readonly<Record<string, string>> | undefined;
+}
+
+export function workloadObject(
+  app: App,
+  { key, name }: Pick<Found, 'key' | 'name'>,
+  body: Fields,
+  extras: Extras = {},
+): KubeObject {
+  const annotations = { [OWNER]: appKey(app), [OWNER_UID]: app.uid, ...extras.annotations };
+  return {
+    ...WORKLOAD_KINDS[key],
+    metadata: { name, namespace: app.namespace, labels: { ...MANAGED_LABELS, ...extras.labels }, annotations },
+    ...body,
+  };
+}
+
+/** The object as it stands, with only the fields that are ours. */
+export function asItStands(app: App, found: Found): KubeObject {
+  const own = (map: Fields): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(stringMapOf(map))
+        .filter(([name]) => /^(cloudctl\.io\/|eks\.amazonaws\.com\/role-arn$)/.test(name))
+        .sort(),
+    );
+  const { data, type, spec } = found.object;
+  const body = Object.fromEntries(Object.entries({ data, type, spec }).filter(([, value]) => value !== undefined));
+  return workloadObject(app, found, body, { labels: own(found.labels), annotations: own(found.annotations) });
+}

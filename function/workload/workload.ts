@@ -1,0 +1,210 @@
+// What the pods of an app get: a ConfigMap, a ServiceAccount, and for databases a Secret and a SecurityGroupPolicy.
+
+import type { Fault, Problem } from '../api/problems.ts';
+import type { ConditionType } from '../api/reasons.ts';
+import type { Settings } from '../api/settings.ts';
+import { podGroupPolicyName } from '../aws/names.ts';
+import type { App } from '../crossplane/app.ts';
+import { covers, fieldsOf, textOf } from '../crossplane/fields.ts';
+import type { DesiredResource, Fields, FunctionRequest, KubeObject } from '../crossplane/protocol.ts';
+import type { Work } from '../lifecycle/work.ts';
+import { connectionData, type Values } from './connection.ts';
+import { credentialsData } from './credentials.ts';
+import { asItStands, type Finder, type Found, obstacleTo, workloadObject } from './objects.ts';
+import { type Accounts, findAccounts, lacking, NETWORK_IDENTITY, ROLE_ARN } from './service-account.ts';
+
+export interface Surroundings {
+  readonly accounts: Accounts;
+  readonly configMap: Found;
+  readonly secret: Found | undefined;
+  readonly podPolicy: Found | undefined;
+  /** The ServiceAccount with the app's name, which is the only one that it ever composes. */
+  readonly ownAccount: Found | undefined;
+}
+
+export function lookAround(
+  app: App,
+  settings: Settings | undefined,
+  request: FunctionRequest,
+  find: Finder,
+  trusted: string | undefined,
+): Surroundings {
+  const { observed } = request;
+  const owns = (app.spec.rds?.resources?.length ?? 0) > 0;
+  const connects = owns || (app.spec.rds?.consumes?.length ?? 0) > 0 || 'securitygrouppolicy' in observed;
+  // Its name carries the salt that it was made with, which a halted app's settings no longer have.
+  const standing = textOf(fieldsOf(fieldsOf(observed.securitygrouppolicy).metadata).name);
+  const policyName = standing ?? (settings && podGroupPolicyName({ ...settings, ...app }));
+  return {
+    accounts: findAccounts(app, find, trusted, connects),
+    configMap: find('configmap', `${app.name}-connection`),
+    secret: owns || 'secret' in observed ? find('secret', `${app.name}-rds-credentials`) : undefined,
+    podPolicy: connects && policyName ? find('securitygrouppolicy', policyName) : undefined,
+    ownAccount: 'serviceaccount' in observed ? find('serviceaccount', app.name) : undefined,
+  };
+}
+
+export interface WorkloadInput {
+  readonly app: App;
+  readonly settings: Settings;
+  readonly surroundings: Surroundings;
+  readonly values: readonly Values[];
+  /** Durable state that belongs to no resource. */
+  readonly annotations: Readonly<Record<string, string>>;
+  readonly role: Work | undefined;
+  /** The name of the ServiceAccount that the role trusts. */
+  readonly trusted: string | undefined;
+  readonly podGroup: Work | undefined;
+  readonly databases: readonly Work[];
+  /** Nothing that does not exist may be made. */
+  readonly frozen: boolean;
+}
+
+export interface Workload {
+  readonly desired: Record<string, DesiredResource>;
+  readonly connection: Record<string, string>;
+  readonly problems: Problem[];
+}
+
+const MAX_LABEL_LENGTH = 63;
+
+/** Every object stays as it is. */
+export function heldWorkload(app: App, { configMap, secret, podPolicy, ownAccount }: Surroundings): Workload {
+  const desired: Record<string, DesiredResource> = {};
+  for (const found of [configMap, secret, podPolicy, ownAccount]) {
+    if (found?.is === 'ours' && !found.shadowed) desired[found.key] = { resource: asItStands(app, found), ready: true };
+  }
+  return { desired, connection: (desired.configmap?.resource.data ?? {}) as Record<string, string>, problems: [] };
+}
+
+export function composeWorkload(input: WorkloadInput): Workload {
+  const { app, surroundings } = input;
+  const { configMap, secret } = surroundings;
+  const problems: Problem[] = [];
+  const connection = connectionData(
+    input.values,
+    configMap.is === 'ours' ? fieldsOf(configMap.object.data) : {},
+    problems,
+  );
+  const workload: Workload = { desired: {}, connection, problems };
+
+  const data = Object.keys(connection).length > 0 ? { data: connection } : {};
+  put(
+    input,
+    workload,
+    configMap,
+    'ConnectionInfoReady',
+    workloadObject(app, configMap, data, { annotations: input.annotations }),
+  );
+
+  const credentials = secret && credentialsData(input.databases, secret, problems);
+  if (secret && credentials && Object.keys(credentials).length > 0) {
+    put(
+      input,
+      workload,
+      secret,
+      'ConnectionInfoReady',
+      workloadObject(app, secret, { type: 'Opaque', data: credentials }),
+    );
+  }
+  const labels = composePodPolicy(input, workload);
+  composeAccount(input, workload, labels);
+  return workload;
+}
+
+function report({ problems }: Workload, condition: ConditionType, field: string, fault: Fault | undefined): void {
+  if (fault) problems.push({ condition, field, ...fault });
+}
+
+/** An object counts only once it is seen to say what it should. */
+function put(
+  input: WorkloadInput,
+  workload: Workload,
+  found: Found,
+  condition: ConditionType,
+  resource: KubeObject,
+): void {
+  const obstacle = obstacleTo(found);
+  if (obstacle) return report(workload, condition, 'metadata.name', obstacle);
+  if (input.frozen && found.is === 'absent') return;
+  const ready = covers(found.object, resource);
+  workload.desired[found.key] = { resource, ready };
+  if (!ready)
+    report(workload, condition, 'spec', {
+      reason: 'Provisioning',
+      message: `writing the ${resource.kind} ${found.name}.`,
+    });
+}
+
+/** Returns the labels that the composed ServiceAccount needs, if it is the one whose pods connect. */
+function composePodPolicy(input: WorkloadInput, workload: Workload): Record<string, string> | undefined {
+  const { app, podGroup, settings } = input;
+  const { podPolicy, accounts, ownAccount } = input.surroundings;
+  const { network } = accounts;
+  if (podGroup === undefined || podPolicy === undefined || network === undefined) return undefined;
+
+  const { name } = network.found;
+  const groupId = podGroup.record.usable ? textOf(podGroup.at.id) : undefined;
+  const tooLong: Fault = {
+    reason: 'NotSupported',
+    message: `the name goes into a label, so it may have ${MAX_LABEL_LENGTH} characters at most. Use a shorter one.`,
+  };
+  const refusal = network.refusal ?? (name.length > MAX_LABEL_LENGTH ? tooLong : undefined);
+  report(
+    workload,
+    'RDSReady',
+    network.field,
+    refusal && { ...refusal, message: `no pod can reach a database: ${refusal.message}` },
+  );
+
+  const selected = fieldsOf(fieldsOf(fieldsOf(podPolicy.object.spec).serviceAccountSelector).matchLabels)[
+    NETWORK_IDENTITY
+  ];
+  const unreadable = app.issues.some((issue) => issue.section === undefined && !issue.field.startsWith('spec.tags'));
+  if (refusal || groupId === undefined || unreadable || input.frozen) {
+    // A change that is refused leaves the pods as they were. Consent that is withdrawn does not.
+    if (podPolicy.is !== 'ours' || podPolicy.shadowed || (refusal && selected === name)) return undefined;
+    workload.desired[podPolicy.key] = { resource: asItStands(app, podPolicy), ready: true };
+    return ownAccount?.name === selected ? { [NETWORK_IDENTITY]: app.name } : undefined;
+  }
+
+  const spec: Fields = {
+    serviceAccountSelector: { matchLabels: { [NETWORK_IDENTITY]: name } },
+    securityGroups: { groupIds: [...settings.podBaseSecurityGroupIds.toSorted(), groupId] },
+  };
+  put(input, workload, podPolicy, 'RDSReady', workloadObject(app, podPolicy, { spec }));
+  report(workload, 'RDSReady', network.field, lacking(network, 'label', NETWORK_IDENTITY, name));
+  return network.composed ? { [NETWORK_IDENTITY]: name } : undefined;
+}
+
+function composeAccount(input: WorkloadInput, workload: Workload, labels: Record<string, string> | undefined): void {
+  const { app, role, settings } = input;
+  const { accounts, ownAccount } = input.surroundings;
+  const { wanted, network } = accounts;
+  const trusted = input.trusted === accounts.trusted?.found.name ? accounts.trusted : undefined;
+  if (role) report(workload, 'IAMReady', wanted.field, wanted.refusal);
+
+  const arn = role?.record.usable ? role.record.arn : undefined;
+  const irsa = settings.identity !== 'podIdentity';
+  if (arn && trusted && irsa)
+    report(workload, 'IAMReady', trusted.field, lacking(trusted, 'annotation', ROLE_ARN, arn));
+
+  // Pods get their credentials when they start. Until there is a role, no ServiceAccount keeps them from starting.
+  const carriesRole =
+    role !== undefined && trusted?.composed === true && (arn !== undefined || ownAccount?.is === 'ours');
+  if (!carriesRole && (labels === undefined || (role !== undefined && trusted?.composed))) {
+    // It stays while the spec still names it and the pod group is only on its way.
+    const awaited = ownAccount?.is === 'ours' && input.podGroup !== undefined && network?.found.name === app.name;
+    if (!awaited) return;
+  }
+  const found = ownAccount ?? (carriesRole ? trusted?.found : network?.found);
+  if (found === undefined) return;
+  const annotations = carriesRole && irsa && arn ? { [ROLE_ARN]: arn } : undefined;
+  put(
+    input,
+    workload,
+    found,
+    carriesRole ? 'IAMReady' : 'RDSReady',
+    workloadObject(app, found, {}, { labels, annotations }),
+  );
+}
