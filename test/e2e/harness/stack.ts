@@ -1,7 +1,6 @@
 // A whole install of one flavour, as processes: the control plane, our function and a stand-in for the provider.
 
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -111,7 +110,7 @@ export async function startStack(flavour: Flavour, { crossplaneArgs = [] as stri
     await plane.kube.apply(SETTINGS);
 
     const server = await functionProcess(plane, crossplane.serverCertsDir);
-    if (existsSync(join(ROOT, 'function/run.ts'))) await server.start();
+    await server.start();
     await registerFunction(plane, await applyConfiguration(plane, flavour), server.port);
 
     const cloud = new Cloud();
