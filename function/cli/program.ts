@@ -1,8 +1,9 @@
 // The commands and their flags. Each loads its code only when it runs, so that all of them start quickly.
 
-import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { registerClusterCommands } from './cluster/commands.ts';
+import { CommandError, EXIT } from './exit.ts';
 import { CHECKS, type Check } from './plan/model.ts';
 import { registerServe } from './serve.ts';
 
@@ -115,6 +116,15 @@ export function buildProgram(name: string): Command {
   registerOfflineCommands(program.commandsGroup('With no cluster:'));
   registerClusterCommands(program.commandsGroup('On a cluster:'));
   registerServe(program.commandsGroup('Other:'));
+  program.commands
+    .at(-1)
+    ?.addHelpText(
+      'after',
+      examples(
+        'appdeps serve --insecure --address 127.0.0.1:9443',
+        'appdeps serve --tls-server-certs-dir /tls/server --aws-reads',
+      ),
+    );
   program
     .command('completion')
     .description('print the completion script for a shell')
@@ -137,4 +147,21 @@ export function buildProgram(name: string): Command {
     'kubectl appdeps status checkout-service -n checkout',
   );
   return program.helpCommand(true).addHelpText('after', `${first}\n${EXIT_CODES}`);
+}
+
+/** Runs one command, and leaves its outcome in `process.exitCode`. */
+export async function runProgram(name: string, args: readonly string[]): Promise<void> {
+  try {
+    await buildProgram(name).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.usage;
+    } else if (error instanceof CommandError) {
+      const { note } = await import('./cluster/output.ts');
+      note(...error.message.split('\n').map((line) => `error: ${line}`));
+      process.exitCode = error.exitCode;
+    } else {
+      throw error;
+    }
+  }
 }

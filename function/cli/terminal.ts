@@ -1,6 +1,6 @@
 // Text for people. Tenants wrote much of it, so each line is made inert before it gets its colour.
 
-import { inert } from './cluster/output.ts';
+import { inertLine } from './cluster/output.ts';
 
 export type Tone = 'heading' | 'good' | 'bad' | 'warning' | 'faint';
 
@@ -21,11 +21,7 @@ export function wantsColour(stream: { readonly isTTY?: boolean }, env: NodeJS.Pr
 export function forTerminal(lines: readonly Line[], colour: boolean): string {
   return lines
     .map(({ text, tone }) => {
-      // GitHub Actions obeys a log line that starts with two colons, and Azure Pipelines one with ##vso[.
-      const safe = inert(text)
-        .trimEnd()
-        .replace(/^(\s*):(?=:)/, '$1\\u003a')
-        .replace(/#(?=#(vso)?\[)/g, '\\u0023');
+      const safe = inertLine(text);
       return colour && tone ? `\x1b[${SGR[tone]}m${safe}\x1b[0m\n` : `${safe}\n`;
     })
     .join('');

@@ -29,7 +29,7 @@ export const actionsOf = (permits: readonly Permit[]): string[] =>
 export function abilityOf({ via, queue, permits }: Pick<Reach, 'via' | 'queue' | 'permits'>): string {
   switch (via) {
     case 'subscription':
-      return `receive every message, in queue ${queue}`;
+      return `receive messages in queue ${queue}`;
     case 'alarm':
       return 'send alarms';
     case 'network':

@@ -1,0 +1,95 @@
+// The program as users get it, and its output in the programs that read it.
+
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { HOSTILE, hostileFleet } from '../cli/hostile.ts';
+import { appdeps, example, folder, ROOT } from '../cli/run.ts';
+import { lacks, tool } from '../support/tools.ts';
+
+const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+/** What a fresh clone has, with the changes that are not committed yet. */
+function cleanCopy(): string {
+  const copy = folder();
+  const files = run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const file of files) if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(copy, file));
+  return copy;
+}
+
+function expectWorkingInstall(source: string): void {
+  const home = folder({ 'package.json': '{}' });
+  run(home, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source);
+  const bin = (name) => join(home, 'node_modules/.bin', name);
+  const checkout = 'node_modules/function-app-dependencies/examples/checkout';
+  expect(run(home, bin('appdeps'), 'render', checkout)).toMatch(/1 of 1 app Ready/);
+  const input = readFileSync(join(home, checkout, 'app.yaml'));
+  expect(spawnSync(bin('appdeps'), ['render', '-'], { input }).status).toBe(0);
+  expect(run(home, bin('kubectl-appdeps'), '--help')).toMatch(/^Usage: kubectl appdeps/);
+  // These two load the libraries that are not in the bundle before they find that they cannot go on.
+  const fails = (...args) => spawnSync(bin('appdeps'), args, { encoding: 'utf8', env: { PATH: process.env.PATH } });
+  expect(fails('serve')).toMatchObject({ status: 2, stderr: expect.stringMatching(/--insecure/) });
+  expect(fails('orphans', '--kubeconfig', join(home, 'none'))).toMatchObject({
+    status: 3,
+    stderr: expect.stringMatching(/^error: /),
+  });
+  expect(existsSync(join(home, 'node_modules/@cloud-copilot'))).toBe(false);
+}
+
+describe.skipIf(lacks('installing the package', { programs: ['git', 'npm'] }))('installed outside the checkout', () => {
+  it('runs from the tarball of npm pack', () => {
+    const copy = cleanCopy();
+    symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+    const packed = folder();
+    run(copy, 'npm', 'pack', '--pack-destination', packed);
+    expectWorkingInstall(join(packed, readdirSync(packed)[0]));
+  });
+
+  it('runs from a git URL', () => {
+    const copy = cleanCopy();
+    run(copy, 'git', 'init', '--quiet');
+    run(copy, 'git', 'add', '.');
+    run(
+      copy,
+      'git',
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.com',
+      '-c',
+      'commit.gpgsign=false',
+      'commit',
+      '--quiet',
+      '-m',
+      'test',
+    );
+    expectWorkingInstall(`git+file://${copy}`);
+  });
+});
+
+describe.skipIf(lacks('the example workflow', { programs: ['actionlint'] }))('the example workflow', () => {
+  it('passes actionlint', () => {
+    expect(spawnSync(tool('actionlint'), [example('pull-request/plan.yaml')], { encoding: 'utf8' })).toMatchObject({
+      status: 0,
+      stdout: '',
+    });
+  });
+});
+
+describe.skipIf(lacks('the DOT output', { programs: ['dot'] }))('Graphviz', () => {
+  it('finds the nodes and edges of the graph and no others, whatever the tenants wrote', async () => {
+    const path = folder({
+      'apps.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items: hostileFleet(HOSTILE) }),
+    });
+    const { nodes, edges } = JSON.parse((await appdeps('graph', path, '-o', 'json')).stdout);
+    const input = (await appdeps('graph', path, '-o', 'dot')).stdout;
+    const { stdout: svg, status } = spawnSync(tool('dot'), ['-Tsvg'], { input, encoding: 'utf8' });
+    expect(status).toBe(0);
+    expect([svg.match(/class="node"/g)?.length, svg.match(/class="edge"/g)?.length]).toEqual([
+      nodes.length,
+      edges.length,
+    ]);
+    expect(svg).not.toContain('<img');
+  });
+});
