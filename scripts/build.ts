@@ -3,7 +3,7 @@
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { librariesIn, notices } from './package/licences.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -13,6 +13,17 @@ const outdir = resolve(process.argv[2] ?? join(ROOT, 'dist'));
 const BUNDLED = ['commander', 'yaml', 'zod'];
 const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
+/** esbuild sees `z` as one object and keeps all of zod, its locales too. From a namespace it keeps only what is used. */
+const leanZod: Plugin = {
+  name: 'lean-zod',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      loader: 'ts',
+    }));
+  },
+};
+
 rmSync(join(outdir, 'chunks'), { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: ROOT,
@@ -21,6 +32,7 @@ const { metafile } = await build({
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
+  plugins: [leanZod],
   platform: 'node',
   target: 'node20.19',
   format: 'esm',

@@ -13,7 +13,7 @@ export function showingProgress(world: World, steps: () => void): void {
     if (performance.now() < next) return;
     next = performance.now() + (terminal ? TERMINAL_INTERVAL : LOG_INTERVAL);
     const ready = apps.filter((app) => world.isReady(app)).length;
-    const text = `Converging ${apps.length} apps: ${ready} Ready, ${world.cloud.log.length} writes to the simulated account`;
+    const text = `Converging: ${ready} of ${apps.length} apps Ready, ${world.cloud.log.length} writes to the simulated account`;
     process.stderr.write(terminal ? `\r${text}\x1b[K` : `${text}\n`);
   }
 

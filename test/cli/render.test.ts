@@ -69,7 +69,7 @@ describe('appdeps render', () => {
   it('shows progress on stderr for a large fleet', async () => {
     const apps = Array.from({ length: 50 }, (_, index) => app(`shop/app-${index}`));
     const { stdout, stderr } = await appdeps('render', folder({ 'all.yaml': [settings(), ...apps] }));
-    expect(stderr).toMatch(/^Converging 50 apps/);
+    expect(stderr).toMatch(/^Converging: \d+ of 50 apps Ready/);
     expect(stdout).toMatch(/50 of 50 apps Ready.\n$/);
   });
 });
