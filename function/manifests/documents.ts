@@ -131,7 +131,7 @@ function convertMap(node: YAMLMap.Parsed, scope: Scope, depth: number): Located 
 function keyName({ value, place }: Located, offset: number): string {
   if (place.children) throw new Unreadable(offset, `has a mapping or a list as a key: ${TEMPLATE_REMEDY}`);
   const name = String(value);
-  if (name.startsWith('\u00a0')) throw new Unreadable(offset, NO_BREAK_SPACE);
+  if (/(^|:)\u00a0/.test(name)) throw new Unreadable(offset, NO_BREAK_SPACE);
   return name;
 }
 

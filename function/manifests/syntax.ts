@@ -84,6 +84,15 @@ const REMEDIES: Readonly<Record<string, string>> = {
   BAD_DQ_ESCAPE: 'double the backslash, or use single quotes',
 };
 
+export const NO_BREAK_SPACE = 'has no-break spaces, as text copied from a page can: use plain spaces';
+export const TEMPLATE_REMEDY = 'if this is a template, render it first, as with helm template';
+
+const PASTED_TEXT: readonly (readonly [sign: RegExp, message: string])[] = [
+  [/(^ *|:)\u00a0/m, NO_BREAK_SPACE],
+  [/^```/m, 'has a Markdown code fence: remove the lines that start with ```'],
+  [/^\s*[/][/*]/m, 'has a comment that JSON and YAML do not allow: remove it, or start it with #'],
+];
+
 function syntaxError(text: string, offset: number, code: string, message: string): Unreadable {
   const lineStart = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   const nearby = text
@@ -92,10 +101,8 @@ function syntaxError(text: string, offset: number, code: string, message: string
     .join('\n');
   const conflict = text.search(/^<{7} /m);
   if (conflict >= 0) return new Unreadable(conflict, 'has a merge conflict: resolve it');
-  if (/^ *\u00a0/m.test(nearby)) return new Unreadable(offset, NO_BREAK_SPACE);
+  const cause = PASTED_TEXT.find(([sign]) => sign.test(nearby));
+  if (cause) return new Unreadable(offset, cause[1]);
   const remedy = nearby.includes('{{') ? TEMPLATE_REMEDY : (REMEDIES[code] ?? 'check this line and the one before it');
   return new Unreadable(offset, `invalid YAML (${message.slice(0, 120)}): ${remedy}`);
 }
-
-export const NO_BREAK_SPACE = 'is indented with no-break spaces, as text copied from a page can be: use plain spaces';
-export const TEMPLATE_REMEDY = 'if this is a template, render it first, as with helm template';
