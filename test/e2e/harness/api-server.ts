@@ -4,9 +4,14 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { tool } from '../../support/tools.ts';
+import { type Needs, tool } from '../../support/tools.ts';
 import { Kube } from './kube.ts';
 import { freePort, launch, type Program } from './processes.ts';
+
+export const CONTROL_PLANE: Needs = {
+  programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'crossplane-core'],
+  folders: ['APPDEPS_CRDS_DIR'],
+};
 
 const SERVICE_ACCOUNTS = ['system:serviceaccounts', 'system:serviceaccounts:crossplane-system'];
 
@@ -63,10 +68,15 @@ export async function startApiServer(): Promise<Plane> {
     cleanups.push(program.kill);
     return program;
   };
+  const tidy = () => {
+    process.off('exit', tidy);
+    if (existsSync(dir)) keepLogs(dir);
+    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  };
+  process.on('exit', tidy);
   const stop = async () => {
     for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-    if (existsSync(dir)) keepLogs(dir);
-    rmSync(dir, { recursive: true, force: true });
+    tidy();
   };
 
   try {

@@ -1,5 +1,6 @@
 // Apps as a user writes and reads them, the same in both flavours.
 
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from './kube.ts';
 import type { Stack } from './stack.ts';
@@ -60,7 +61,7 @@ export function untilApp(stack: Stack, ref: Ref, what: string, check: (app: any)
     return isCurrent(object) && isCurrent(xr) && isDeepStrictEqual(verdictOf(object), verdictOf(xr)) && object;
   };
   const { namespace, name } = ref.metadata;
-  return until(`${namespace}/${name} ${what}`, current, { everyMs: 500, explain: () => explain(stack, ref) });
+  return until(`${namespace}/${name} ${what}`, current, { everyMs: 1000, explain: () => explain(stack, ref) });
 }
 
 export function ready(stack: Stack, ref: Ref): Promise<any> {
@@ -86,4 +87,41 @@ export async function connection({ kube }: Stack, { metadata }: Ref): Promise<Re
 
 export function ledgerEntry(object: any, type: string, name: string): any {
   return object.status?.managedResources?.find((entry: any) => entry.type === type && entry.name === name);
+}
+
+/** Applies the manifests in order, with the namespaces that they need. */
+export async function apply({ kube }: Stack, ...objects: Ref[]): Promise<void> {
+  for (const namespace of new Set(objects.map(({ metadata }) => metadata.namespace))) {
+    if (namespace) await kube.namespace(namespace);
+  }
+  for (const object of objects) await kube.apply(object);
+}
+
+/** Applies the apps, and returns them once all are Ready. */
+export async function deploy(stack: Stack, ...apps: Ref[]): Promise<any[]> {
+  await apply(stack, ...apps);
+  return Promise.all(apps.map((each) => ready(stack, each)));
+}
+
+/** Has Crossplane reconcile the app again. The function's answer is applied before the next reconcile starts. */
+export async function reconcile(stack: Stack, ref: Ref): Promise<void> {
+  const { namespace, name } = ref.metadata;
+  const answers = () => stack.controls.functionAnswers(namespace!, name!);
+  const before = await answers();
+  const annotations = { 'cloudctl.io/force-reconcile': randomUUID() };
+  await stack.kube.patch(ref, { metadata: { annotations } });
+  await until('a forced reconcile', async () => (await answers()) > before);
+}
+
+export function isManaged(object: any): boolean {
+  return object.apiVersion.includes('.upbound.io/');
+}
+
+/** Deletes the app, and waits until the garbage collector and the provider are done with all that it composed. */
+export async function remove(stack: Stack, ref: Ref): Promise<void> {
+  const objects = [await composite(stack, ref), ...(await composed(stack, ref))];
+  await stack.kube.delete(ref);
+  for (const object of [ref, ...objects]) {
+    await until(`${object.kind}/${object.metadata.name} to go`, async () => !(await stack.kube.get(object)));
+  }
 }

@@ -8,11 +8,15 @@ import type { TestProject } from 'vitest/node';
 import type { Flavour } from '../../../function/crossplane/kinds.ts';
 import { type OwnedStack, startStack } from './stack.ts';
 
+// A new app spends the default burst of 100 on its way to Ready, and then waits for a TTL at every step. With few
+// workers, the events of an app pile up into one reconcile. bench/cluster.ts runs with the defaults.
+const crossplaneArgs = ['--circuit-breaker-burst=1000', '--max-concurrent-reconciles=3'];
+
 export default async function setup(project: TestProject) {
   const stacks = new Map<Flavour, Promise<OwnedStack>>();
 
   async function answer({ flavour, control, args }: any): Promise<unknown> {
-    if (!stacks.has(flavour)) stacks.set(flavour, startStack(flavour));
+    if (!stacks.has(flavour)) stacks.set(flavour, startStack(flavour, { crossplaneArgs }));
     const stack = await stacks.get(flavour)!;
     if (control) return (stack.controls as any)[control](...args);
     return { connection: stack.kube.connection, kubeconfig: stack.kubeconfig };

@@ -2,16 +2,12 @@ import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { inject } from 'vitest';
 import type { Flavour } from '../../../function/crossplane/kinds.ts';
-import type { Needs } from '../../support/tools.ts';
 import { Kube } from './kube.ts';
 import type { Controls, Stack } from './stack.ts';
 
-export const FLAVOURS: readonly Flavour[] = ['namespaced', 'claim'];
+export { CONTROL_PLANE } from './api-server.ts';
 
-export const CONTROL_PLANE: Needs = {
-  programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'crossplane-core'],
-  folders: ['APPDEPS_CRDS_DIR'],
-};
+export const FLAVOURS: readonly Flavour[] = ['namespaced', 'claim'];
 
 // Not fetch, which gives up after five minutes: a stack can take longer to start on a busy machine.
 async function call(message: object): Promise<any> {

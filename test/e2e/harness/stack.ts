@@ -1,6 +1,7 @@
 // A whole install of one flavour, as processes: the control plane, our function and a stand-in for the provider.
 
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -64,6 +65,12 @@ async function functionProcess(plane: Plane, certsDir: string) {
   return {
     port,
     kill: async () => program?.kill(),
+    /** How often it has composed the app, by its own log. */
+    answers(namespace: string, name: string): number {
+      const app = JSON.stringify({ namespace, name });
+      const lines = readFileSync(program!.logFile, 'utf8').split('\n');
+      return lines.filter((line) => line.includes(app) && line.includes('"outcome":"composed"')).length;
+    },
     async start() {
       program = plane.launch('function', [...command, ...addresses], { TLS_SERVER_CERTS_DIR: certsDir });
       await program.until('the function', async () => (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).ok);
@@ -75,7 +82,7 @@ function controlsOf(
   cloud: Cloud,
   model: Provider,
   provider: StandInProvider,
-  server: { kill(): unknown; start(): unknown },
+  server: Awaited<ReturnType<typeof functionProcess>>,
 ) {
   const blocked = new Set<string>();
   model.fault = (operation, { metadata }) =>
@@ -85,6 +92,7 @@ function controlsOf(
   return {
     killFunction: async () => void (await server.kill()),
     startFunction: async () => void (await server.start()),
+    functionAnswers: async (namespace: string, name: string) => server.answers(namespace, name),
     /** Has the provider look at these managed resources now, rather than at its next poll. */
     pollProvider: (uids: string[]) => provider.poll(uids),
     providerRefusals: async () => [...provider.refusals],

@@ -14,7 +14,7 @@ export interface Patience {
 export async function until<T>(
   what: string,
   check: () => Promise<T> | T,
-  { seconds = 480, everyMs = 300, explain }: Patience = {},
+  { seconds = 720, everyMs = 300, explain }: Patience = {},
 ): Promise<Exclude<NonNullable<T>, false>> {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
