@@ -684,6 +684,8 @@ spec:
                                   x-kubernetes-validations:
                                     - rule: "!self.matches('[*?$]')"
                                       message: "must not contain *, ? or $, which a policy would read as a pattern: write the start of the keys alone"
+                                    - rule: "!self.matches('[^ -~]|[<>&]')"
+                                      message: "must be printable ASCII with no <, > or &, since it goes into IAM policies: use a shorter or another prefix"
                           overrides:
                             description: Versioning and lifecycle, in place of what backup chooses.
                             type: object
@@ -900,7 +902,7 @@ spec:
                               - Number
                               - Binary
                           indexes:
-                            description: Global secondary indexes.
+                            description: Global secondary indexes. The provider cannot change those of an existing table, so a later edit only gives a condition.
                             type: array
                             maxItems: 20
                             x-kubernetes-list-type: map
@@ -994,7 +996,7 @@ spec:
                                 description: Turn on point-in-time recovery.
                                 type: boolean
                               retentionDays:
-                                description: How far back the table can be restored. 35 if absent.
+                                description: How far back the table can be restored. 3A new table gets 5 if absent.
                                 type: integer
                                 minimum: 1
                                 maximum: 35
@@ -1072,12 +1074,12 @@ spec:
                                   - PayPerRequest
                                   - Provisioned
                               readCapacity:
-                                description: Read capacity units of a Provisioned table and of each index. 5 if absent.
+                                description: Read capacity units of a Provisioned table and of each index. A new table gets 5 if absent.
                                 type: integer
                                 minimum: 1
                                 maximum: 40000
                               writeCapacity:
-                                description: Write capacity units of a Provisioned table and of each index. 5 if absent.
+                                description: Write capacity units of a Provisioned table and of each index. A new table gets 5 if absent.
                                 type: integer
                                 minimum: 1
                                 maximum: 40000
@@ -1502,7 +1504,7 @@ spec:
                                 - CAPABILITY_NAMED_IAM
                                 - CAPABILITY_AUTO_EXPAND
                           onFailure:
-                            description: What CloudFormation does if the stack cannot be created.
+                            description: What CloudFormation does if the stack cannot be created. DELETE if absent.
                             type: string
                             enum:
                               - DO_NOTHING
@@ -1523,7 +1525,7 @@ spec:
                               pattern: ^arn:aws[a-z-]*:sns:[a-z0-9-]+:[0-9]{12}:[\w-]+$
                               maxLength: 320
                           roleArn:
-                            description: The service role that the stack runs as. It must be in the cloudformationRoleArns setting.
+                            description: The service role that the stack runs as. It must be in the cloudformationRoleArns setting, and may be absent when that has one role.
                             type: string
                             pattern: ^arn:aws[a-z-]*:iam::[0-9]{12}:role[/][\w+=,.@/-]+$
                             maxLength: 600

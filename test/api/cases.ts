@@ -205,6 +205,8 @@ export const REFUSED: [why: string, spec: object, field: string, words?: string]
     'prefix',
     'as a pattern',
   ],
+  ['a prefix that IAM refuses', bucket({ sharedWith: [{ ...GRANTEE, prefix: '請求/' }] }), 'prefix', 'printable ASCII'],
+  ['a prefix that grows when encoded', bucket({ sharedWith: [{ ...GRANTEE, prefix: 'r&d/' }] }), 'prefix', 'ASCII'],
   ['a variable in a grantee', queue({ sharedWith: [{ ...GRANTEE, name: '${aws:userid}' }] }), 'name', 'evaluated'],
   ['a function call in a key', table({ partitionKey: '${upper("a")}' }), 'partitionKey', 'evaluated'],
   ['a function call in a parameter', stack({ parameters: { A: '${upper("a")}' } }), 'parameters', 'evaluated'],

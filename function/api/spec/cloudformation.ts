@@ -41,14 +41,16 @@ export const stackSchema = guarded(
     onFailure: z
       .enum(['DO_NOTHING', 'ROLLBACK', 'DELETE'])
       .optional()
-      .describe('What CloudFormation does if the stack cannot be created.'),
+      .describe('What CloudFormation does if the stack cannot be created. DELETE if absent.'),
     stackName: matching(/^[a-zA-Z][a-zA-Z0-9-]*$/, 128, 'a letter, then letters, digits and -')
       .optional()
       .describe('The name of the stack in AWS, in place of the derived one.'),
     notificationArns: setOf(topicArn, 0, 5).optional().describe("The topics that receive the stack's events."),
     roleArn: roleArnSchema
       .optional()
-      .describe('The service role that the stack runs as. It must be in the cloudformationRoleArns setting.'),
+      .describe(
+        'The service role that the stack runs as. It must be in the cloudformationRoleArns setting, and may be absent when that has one role.',
+      ),
     deletionPolicy: deletionPolicy(
       'What happens when the entry leaves the spec. Delete acts only with force, since a stack has no notion of empty.',
     ),

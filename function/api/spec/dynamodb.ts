@@ -86,7 +86,7 @@ function oneTypeAnAttribute(first: Key, second: Key): Rule<Keys & { readonly ind
 const capacity = (kind: string) =>
   integer(1, 40_000)
     .optional()
-    .describe(`${kind} capacity units of a Provisioned table and of each index. 5 if absent.`);
+    .describe(`${kind} capacity units of a Provisioned table and of each index. A new table gets 5 if absent.`);
 
 const overrides = guarded(
   z.strictObject({
@@ -111,14 +111,20 @@ export const tableSchema = guarded(
   z.strictObject({
     name: entryName(/^[a-zA-Z0-9_.-]+$/, 255, 'letters, digits and _ . -'),
     ...keyFields,
-    indexes: keyedList(indexSchema, ['name'], 20).optional().describe('Global secondary indexes.'),
+    indexes: keyedList(indexSchema, ['name'], 20)
+      .optional()
+      .describe(
+        'Global secondary indexes. The provider cannot change those of an existing table, so a later edit only gives a condition.',
+      ),
     ttlAttribute: freeText(1, 255)
       .optional()
       .describe('The attribute that holds the time, in Unix seconds, after which DynamoDB deletes an item.'),
     backup: z
       .strictObject({
         enabled: flag('Turn on point-in-time recovery.'),
-        retentionDays: integer(1, 35).optional().describe('How far back the table can be restored. 35 if absent.'),
+        retentionDays: integer(1, 35)
+          .optional()
+          .describe('How far back the table can be restored. 3A new table gets 5 if absent.'),
       })
       .optional()
       .describe('Point-in-time recovery. It is only ever turned on or lengthened.'),

@@ -104,6 +104,14 @@ const grantPrefix = guarded(z.string().min(1).max(256), [
     message: 'must not contain *, ? or $, which a policy would read as a pattern: write the start of the keys alone',
     holds: (self) => !/[*?$]/.test(self),
   },
+  // IAM refuses most of Unicode, so the owner's text could block every update of the grantee's role.
+  // The provider writes <, > and & as six characters each, which would defeat the checks of policy size.
+  {
+    cel: "!self.matches('[^ -~]|[<>&]')",
+    message:
+      'must be printable ASCII with no <, > or &, since it goes into IAM policies: use a shorter or another prefix',
+    holds: (self) => !/[^ -~]|[<>&]/.test(self),
+  },
 ]);
 
 const bucketName = matching(
