@@ -69,7 +69,7 @@ describe.skipIf(skip).each(FLAVOURS)('the API server, in the %s flavour', (flavo
       .flatMap(yamlFiles)
       .flatMap(readManifests);
     expect(objects.filter(({ kind }) => kind === APP.kind).length).toBeGreaterThan(7);
-    for (const object of objects.filter(({ kind }) => kind !== 'Function')) {
+    for (const object of objects.filter(({ kind }) => kind !== undefined && kind !== 'Function')) {
       const metadata = {
         ...object.metadata,
         name: 'trial',
