@@ -65,9 +65,3 @@ export function actionsAt(table: ActionTable, level: Level): string[] {
   const [read, write] = [reads(level), writes(level)];
   return table.any.concat(read ? table.read : [], write ? table.write : [], read && write ? table.both : []).sort();
 }
-
-/** What a role could still hold from a higher level, if its app were paused when the owner lowered it. */
-export function actionsBeyond(table: ActionTable, level: Level): string[] {
-  const allowed = actionsAt(table, level);
-  return actionsAt(table, 'Owner').filter((action) => !allowed.includes(action));
-}

@@ -4,10 +4,10 @@ import type { Fault } from '../api/problems.ts';
 import type { Ref } from '../api/spec.ts';
 import { isFifo } from '../aws/names.ts';
 import { type App, appKey, isUnreadable } from '../crossplane/app.ts';
-import { covers, sortedBy } from '../crossplane/fields.ts';
+import { covers, fieldsOf, itemsOf, sortedBy } from '../crossplane/fields.ts';
 import { providerFault } from '../crossplane/provider-errors.ts';
 import { readRecord } from '../lifecycle/record.ts';
-import { alarmArns } from '../services/alarms.ts';
+import { alarmArns, isAlarmOf } from '../services/alarms.ts';
 import { targetOf } from '../services/s3-parts.ts';
 import { unitId } from '../services/service.ts';
 import type { Directory } from './directory.ts';
@@ -51,7 +51,9 @@ export function followSubscription(directory: Directory, reference: Reference, a
 
   const flaw = filterFlaw(queue.subscription);
   const current =
-    subscription?.seen === 'present' && covers(subscription.forProvider, subscriptionFields(queue.subscription));
+    subscription?.seen === 'present' &&
+    !subscription.terminating &&
+    covers(subscription.forProvider, subscriptionFields(queue.subscription));
   if (flaw) reference.fault = { reason: 'InvalidSpec', field: `${reference.field}.filterPolicy`, message: flaw };
   else if (subscription?.seen === 'failed') reference.fault = providerFault(subscription);
   else if (!current)
@@ -87,12 +89,13 @@ export function followAlarmTopic(directory: Directory, reference: Reference): vo
 export function subscribersIn(directory: Directory, app: App, topic: string): Subscriber[] {
   const frozen = directory.settings(app.namespace)?.enabled === false;
   const subscribers: Subscriber[] = [];
-  for (const { name, subscribesTo } of sortedBy(app.spec.sqs?.resources, (entry) => entry.name)) {
+  const home = directory.settings(directory.self.namespace);
+  for (const { name, subscribesTo, observeOnly } of sortedBy(app.spec.sqs?.resources, (entry) => entry.name)) {
     const wanted = subscribesTo?.find((ref) => pointsAt(ref, directory.self, topic));
-    if (wanted === undefined) continue;
+    if (wanted === undefined || observeOnly) continue;
     const record = readRecord(directory.managed(app, unitId('sqs', name)));
     // Messages must stop going to a queue that is no longer that app's.
-    if (record !== undefined && !record.usable) continue;
+    if (record !== undefined && !(record.usable && record.accountId === home?.accountId)) continue;
     const queue = record && { arn: record.arn, awsName: record.awsName, sources: record.admitted?.sources ?? [] };
     subscribers.push({
       id: `${appKey(app)}/${name}`,
@@ -112,26 +115,35 @@ export function subscribersIn(directory: Directory, app: App, topic: string): Su
 }
 
 /** The owner's side: the alarms of one granted app that notify a topic. */
-export function alarmsIn(
-  directory: Directory,
-  app: App,
-  topic: { readonly name: string; readonly fifo: boolean },
-): string[] {
+export function alarmsIn(directory: Directory, app: App, topic: string): string[] {
   const { self } = directory;
-  const settings = directory.settings(app.namespace);
-  if (topic.fifo || !pointsAt(app.spec.alarms?.snsTopicRef, self, topic.name)) return [];
-  if (settings === undefined || settings.region !== directory.settings(self.namespace)?.region) return [];
-  return alarmArns(app.spec, { ...settings, ...app });
+  const record = directory.units.get(unitId('sns', topic))?.record;
+  const [home, theirs] = [directory.settings(self.namespace), directory.settings(app.namespace)];
+  if (home === undefined || theirs === undefined || isFifo(record?.awsName ?? '')) return [];
+  const scope = { ...home, nameSalt: theirs.nameSalt, namespace: app.namespace, name: app.name };
+  const active = theirs.enabled && theirs.accountId === home.accountId && theirs.region === home.region;
+  const wanted = active && pointsAt(app.spec.alarms?.snsTopicRef, self, topic) ? alarmArns(app.spec, scope) : [];
+  if (active && app.issues.length === 0) return wanted;
+  // An app that is frozen, halted or partly unreadable keeps its alarms, and they must not fall silent.
+  const standing = record?.admitted?.sources.filter((arn) => isAlarmOf(arn, scope)) ?? [];
+  return [...new Set([...wanted, ...standing])];
 }
 
-/** A bucket is let into a queue or topic only once it is known to be the app's own. */
+/**
+ * A bucket is let into a queue or topic only once it is known to be the app's own. It stays in for as long as its
+ * configuration names that target, which outlasts the spec while an edit waits, is refused or cannot be read.
+ */
 export function followNotifications({ self, units }: Directory, addSource: AddSource): void {
-  for (const bucket of self.spec.s3?.resources ?? []) {
-    const record = units.get(unitId('s3', bucket.name))?.record;
-    if (!record?.verified || bucket.observeOnly) continue;
-    for (const notification of bucket.notifications ?? []) {
-      const target = targetOf(notification);
-      if (!isFifo(units.get(target)?.record?.arn ?? '')) addSource(target, record.arn);
+  for (const { type, name, record, parts } of units.values()) {
+    if (type.kind !== 'Bucket' || !record?.verified) continue;
+    const entry = self.spec.s3?.resources?.find((one) => one.name === name);
+    if (entry ? entry.observeOnly : !isUnreadable(self, 's3', name)) continue;
+    const targets = new Set(entry?.notifications?.map(targetOf));
+    const { queue, topic } = fieldsOf(parts.get('BucketNotification')?.forProvider);
+    const configured = [queue, topic].flatMap(itemsOf).map((one) => fieldsOf(one).queueArn ?? fieldsOf(one).topicArn);
+    for (const unit of configured.length > 0 ? units.values() : []) {
+      if (unit.record && configured.includes(unit.record.arn)) targets.add(unit.id);
     }
+    for (const target of targets) if (!isFifo(units.get(target)?.record?.arn ?? '')) addSource(target, record.arn);
   }
 }

@@ -1,6 +1,6 @@
 // IAM policy documents, written as AWS and the provider return them: lists of one as scalars, keys in order.
 
-import { fieldsOf, isFields, itemsOf, jsonOf, ordered } from '../crossplane/fields.ts';
+import { fieldsOf, isFields, itemsOf, jsonOf, ordered, textsOf } from '../crossplane/fields.ts';
 import type { Fields } from '../crossplane/protocol.ts';
 import type { Permission } from '../report.ts';
 
@@ -21,6 +21,8 @@ export const POLICY_VERSION = '2012-10-17';
 
 export const oneOrMany = (values: readonly string[]): string | readonly string[] =>
   values.length === 1 ? (values[0] as string) : values;
+
+export const listOf = (value: unknown): string[] => (typeof value === 'string' ? [value] : textsOf(value));
 
 export const identityDocument = (statements: readonly Statement[]): string =>
   JSON.stringify({ Version: POLICY_VERSION, Statement: statements });

@@ -2,7 +2,8 @@
 
 import type { Level } from '../report.ts';
 
-export type GrantLevel = Exclude<Level, 'Owner'>;
+export const GRANT_LEVELS = ['ReadOnly', 'ReadWrite', 'WriteOnly'] as const satisfies Level[];
+export type GrantLevel = (typeof GRANT_LEVELS)[number];
 
 export interface Grant {
   /** `namespace/name`, which is also the value of the owner tag on that app's role. */

@@ -4,6 +4,7 @@ import { printable } from '../api/faults.ts';
 import type { Problem } from '../api/problems.ts';
 import { type App, appKey, isAppId } from '../crossplane/app.ts';
 import { sortedBy } from '../crossplane/fields.ts';
+import type { AppId } from '../report.ts';
 import { type Entry, entriesOf, entryField, SHAREABLE, type Shareable } from '../services/entry.ts';
 import { unitId } from '../services/service.ts';
 import {
@@ -14,9 +15,9 @@ import {
   followSubscription,
   subscribersIn,
 } from './deliveries.ts';
-import type { Directory } from './directory.ts';
-import { type Grant, reads } from './grants.ts';
-import { type Client, clientIn, type Database, databasesOf } from './network.ts';
+import { type Directory, inOtherAccount } from './directory.ts';
+import { commonGrant, type Grant, grantTo, reads } from './grants.ts';
+import { type Client, clientIn, type Database, databasesOf, revokedLogin } from './network.ts';
 import { grantOf, type Reference, resolveReferences } from './references.ts';
 import { type Subscriber, subscriptionKey } from './subscriptions.ts';
 
@@ -68,17 +69,13 @@ export function survey(directory: Directory): Neighbours {
       const unit = directory.units.get(id);
       const grantees = share(directory, neighbours, type, entry);
       if (entry.observeOnly) continue;
-      if (type === 'rds')
-        neighbours.clients.set(
-          id,
-          grantees.flatMap(({ app }) => clientIn(directory, app, entry.name)),
-        );
+      if (type === 'rds') neighbours.clients.set(id, clientsOf(directory, neighbours, entry, grantees));
       if (type !== 'sns') continue;
       const admitted = new Set(unit?.record?.admitted?.sources);
-      const topic = { name: entry.name, fifo: unit?.record?.awsName.endsWith('.fifo') ?? false };
-      for (const { app, mayRead } of grantees) {
-        for (const arn of alarmsIn(directory, app, topic)) alarms.push({ id, what: arn, existing: admitted.has(arn) });
-        for (const subscriber of mayRead ? subscribersIn(directory, app, entry.name) : []) {
+      for (const { app, grant } of grantees) {
+        for (const arn of alarmsIn(directory, app, entry.name))
+          alarms.push({ id, what: arn, existing: admitted.has(arn) });
+        for (const subscriber of reads(grant.level) ? subscribersIn(directory, app, entry.name) : []) {
           subscriptions.push({
             id,
             what: subscriber.id,
@@ -112,39 +109,64 @@ function within<One extends Wish>(limit: number, wishes: One[], noun: string, { 
   return ranked.slice(0, limit);
 }
 
+interface Grantee {
+  readonly app: App;
+  readonly grant: Grant;
+}
+
+const shareField = (type: Shareable, entry: Entry, id: AppId): string =>
+  `${entryField(type, entry.name)}.sharedWith[${printable(appKey(id))}]`;
+
+/** No resource policy guards a database login, so an app whose role keeps a revoked one loses the network. */
+function clientsOf(directory: Directory, { problems }: Neighbours, entry: Entry, grantees: Grantee[]): Client[] {
+  return grantees.flatMap(({ app, grant }) => {
+    const user = revokedLogin(directory, app, entry.name, grant);
+    if (user === undefined) return clientIn(directory, app, entry.name);
+    problems.push({
+      condition: 'SharedWithReferencesValid',
+      reason: 'SectionsNotReady',
+      field: shareField('rds', entry, app),
+      message: `that app is paused or failing, and its role may still log in as ${user}. It is kept off the network until it reconciles again.`,
+    });
+    return [];
+  });
+}
+
 /** Notes the grants of an entry, and returns the apps that exist among its grantees, the owner first. */
-function share(
-  directory: Directory,
-  neighbours: Neighbours,
-  type: Shareable,
-  entry: Entry,
-): { app: App; mayRead: boolean }[] {
+function share(directory: Directory, neighbours: Neighbours, type: Shareable, entry: Entry): Grantee[] {
   const { self } = directory;
-  const grantees = [{ app: self, mayRead: true }];
+  const id = unitId(type, entry.name);
+  const grantees: Grantee[] = [{ app: self, grant: { app: appKey(self), level: 'ReadWrite' } }];
   const grants: Grant[] = [];
   for (const one of sortedBy(entry.sharedWith, appKey)) {
     if (appKey(one) === appKey(self)) continue;
     const report = (reason: Problem['reason'], message: string): void => {
-      const field = `${entryField(type, entry.name)}.sharedWith[${printable(appKey(one))}]`;
+      const field = shareField(type, entry, one);
       neighbours.problems.push({ condition: 'SharedWithReferencesValid', reason, field, message });
     };
+    if (!isAppId(one)) {
+      report('StaleReferencesFound', 'no app can have this name, and patterns are not matched. Name one app.');
+      continue;
+    }
     const app = directory.app(one);
-    if (directory.settings(one.namespace)?.accountId !== directory.settings(self.namespace)?.accountId) {
+    let grant: Grant | undefined = grantOf(one);
+    if (inOtherAccount(directory, one)) {
       report(
         'CrossAccountGrant',
         'that namespace lives in another AWS account, and grants do not cross accounts. Remove the grant.',
       );
-      continue;
-    }
-    // The grant stands for an app that is yet to come, so that the order of applying does not matter.
-    if (isAppId(one)) grants.push(grantOf(one));
-    if (app) grantees.push({ app, mayRead: reads(one.access) });
-    else
+      // An app whose account is changed halts where it is, and must not lose what it has.
+      grant = commonGrant(grant, grantTo(directory.units.get(id)?.record?.admitted, grant.app));
+    } else if (app === undefined) {
+      // The grant stands for an app that is yet to come, so that the order of applying does not matter.
       report(
         'StaleReferencesFound',
         'there is no such app, and one made under this name would get the access. Remove the grant, or apply that app.',
       );
+    }
+    if (grant) grants.push(grant);
+    if (grant && app) grantees.push({ app, grant });
   }
-  neighbours.grants.set(unitId(type, entry.name), grants);
+  neighbours.grants.set(id, grants);
   return grantees;
 }

@@ -12,7 +12,10 @@ import { defaultPort, ingressRuleKey, instanceGroupId, POD_GROUP_ID } from '../s
 import { unitId } from '../services/service.ts';
 import { pointsAt } from './deliveries.ts';
 import type { Directory } from './directory.ts';
+import { listOf, statementsOf } from './documents.ts';
+import type { Grant } from './grants.ts';
 import type { Reference } from './references.ts';
+import { policyKeys } from './role.ts';
 
 interface Group {
   readonly groupId: string | undefined;
@@ -35,7 +38,7 @@ export interface Client extends Group {
 }
 
 function groupOf(managed: Managed | undefined): Group {
-  const usable = managed !== undefined && readRecord(managed)?.usable === true;
+  const usable = managed !== undefined && !managed.terminating && readRecord(managed)?.usable === true;
   return { groupId: usable ? textOf(managed.at.id) : undefined, vpcId: usable ? textOf(managed.at.vpcId) : undefined };
 }
 
@@ -75,6 +78,18 @@ export function clientIn(directory: Directory, app: App, database: string): Clie
     : [{ app: appKey(app), ...groupOf(managed) }];
 }
 
+/** A user of the database, other than the granted one, that the role of a stuck app may still log in as. */
+export function revokedLogin(directory: Directory, app: App, database: string, grant: Grant): string | undefined {
+  const resourceId = textOf(directory.units.get(unitId('rds', database))?.primary?.at.resourceId);
+  if (app === directory.self || resourceId === undefined || !directory.isStuck(app)) return undefined;
+  const marker = `:dbuser:${resourceId}/`;
+  return policyKeys(directory.settings(app.namespace)?.maxManagedPolicies ?? 0)
+    .flatMap((key) => statementsOf(directory.managed(app, key)?.forProvider.policy))
+    .flatMap(({ Resource }) => listOf(Resource))
+    .map((arn) => arn.split(marker)[1])
+    .find((user) => user !== undefined && user !== grant.dbUser);
+}
+
 /** Why the pods cannot reach a database yet, if they cannot. */
 export function reachFault(
   database: Database,
@@ -86,7 +101,8 @@ export function reachFault(
     return { reason: 'DatabaseUnreachable', message };
   }
   if (rule?.seen === 'failed') return providerFault(rule);
-  if (rule?.seen === 'present' && rule.forProvider.referencedSecurityGroupId === podGroup.id) return undefined;
+  if (rule?.seen === 'present' && !rule.terminating && rule.forProvider.referencedSecurityGroupId === podGroup.id)
+    return undefined;
   return {
     reason: 'SectionsNotReady',
     message: 'no pod can reach the database yet: waiting for its security group to admit them.',

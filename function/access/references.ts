@@ -12,7 +12,7 @@ import { readRecord, type UnitRecord } from '../lifecycle/record.ts';
 import type { ReferenceLine } from '../report.ts';
 import { type Entry, entriesOf, entryField, SHAREABLE, type Shareable } from '../services/entry.ts';
 import { unitId } from '../services/service.ts';
-import type { Directory } from './directory.ts';
+import { type Directory, inOtherAccount } from './directory.ts';
 import { commonGrant, type Grant, grantTo, reads, sameGrant } from './grants.ts';
 
 export interface Reference {
@@ -76,90 +76,98 @@ function listReferences({ self: { spec } }: Directory): Reference[] {
   return references;
 }
 
-/** Says no more of the owner than which of the three things is missing. */
-function unresolved(directory: Directory, { type, ref }: Reference, missing: 'app' | 'entry' | 'grant'): Fault {
-  const { namespace, name } = directory.self;
-  const [owner, resource] = [printable(appKey(ref)), printable(ref.resourceName)];
-  const share = `sharedWith: [{namespace: ${namespace}, name: ${name}, access: ReadOnly}]`;
-  const entry = `under spec.${type}.resources: {name: ${resource}, ${share}}`;
+/** As it must be typed in a manifest, where `no` and `2024` would not be read as names. */
+const asYaml = (name: string): string =>
+  /^[a-z]/i.test(name) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(name) ? name : `"${name}"`;
+
+/** Says no more of the owner than which thing is missing. */
+function unresolved(
+  { self }: Directory,
+  { type, ref }: Reference,
+  missing: 'app' | 'entry' | 'grant' | 'level',
+): Fault {
+  const owner = printable(appKey(ref));
+  const nameable = ENTRY_NAME.test(ref.resourceName);
+  const resource = nameable ? ref.resourceName : printable(ref.resourceName);
+  const access = missing === 'level' ? 'ReadWrite' : 'ReadOnly';
+  const share = `sharedWith: [{namespace: ${asYaml(self.namespace)}, name: ${asYaml(self.name)}, access: ${access}}]`;
+  const remedy = (verb: string): string =>
+    nameable && isAppId(ref)
+      ? `Correct the reference, or have ${verb}, under spec.${type}.resources: {name: ${asYaml(resource)}, ${share}}`
+      : 'Correct the reference: it takes the names of an app and of its entry, not AWS names, ARNs or patterns.';
   switch (missing) {
     case 'app':
       return {
         reason: 'ProducerNotFoundYet',
-        message: `there is no app ${owner}. Correct the reference, or have that app applied with, ${entry}`,
+        message: `there is no app ${owner}. ${remedy('that app applied with')}`,
       };
     case 'entry':
       return {
         reason: 'ConsumedResourceNotDeclared',
-        message: `${owner} does not declare ${resource}. Correct the reference, or have its owner add, ${entry}`,
+        message: `${owner} does not declare ${resource}. ${remedy('its owner add')}`,
       };
     case 'grant':
       return {
         reason: 'ConsumeNotAuthorized',
         message: `${owner} has not granted this. Its owner must add, to ${entryField(type, resource)}: ${share}`,
       };
+    case 'level':
+      return {
+        reason: 'ConsumeNotAuthorized',
+        message: `a WriteOnly grant cannot subscribe. Its owner must change it, in ${entryField(type, resource)}, to: ${share}`,
+      };
   }
 }
 
-function resolve(directory: Directory, reference: Reference): void {
+/** Fills in how far both sides agree, and returns what is still missing. */
+function resolve(directory: Directory, reference: Reference): Fault | undefined {
   const { self } = directory;
-  const { ref, type } = reference;
-  const own = appKey(ref) === appKey(self);
+  const { ref, type, use } = reference;
+  const me = appKey(self);
+  const own = appKey(ref) === me;
   const owner = directory.app(ref);
   const addressable = isAppId(ref) && ENTRY_NAME.test(ref.resourceName);
   const managed = addressable ? directory.managed(ref, unitId(type, ref.resourceName)) : undefined;
-  const refuse = (fault: Fault): void => {
-    reference.fault = fault;
-  };
-  if (owner === undefined) return refuse(unresolved(directory, reference, 'app'));
-
   const record = readRecord(managed);
-  const admitted = grantTo(record?.admitted, appKey(self));
-  const entry = entriesOf(owner.spec, type).find(({ name }) => name === ref.resourceName);
-  const share = entry?.sharedWith?.find((one) => appKey(one) === appKey(self));
-  // An entry that cannot be read revokes nothing: what was in effect stays.
-  const standing = entry === undefined && isUnreadable(owner, type, ref.resourceName);
-  if (entry === undefined && !(standing && (own || admitted))) return refuse(unresolved(directory, reference, 'entry'));
+  const admitted = grantTo(record?.admitted, me);
 
+  // A resource stays where it was made, so new settings for its owner end no grant.
+  const stillHere = admitted !== undefined && record?.accountId === directory.settings(self.namespace)?.accountId;
+  if (inOtherAccount(directory, ref) && !stillHere) {
+    const message = `${ref.namespace} lives in another AWS account, and grants do not cross accounts. Remove the reference.`;
+    return { reason: 'CrossAccountGrant', message };
+  }
+  if (owner === undefined) return unresolved(directory, reference, 'app');
+
+  const entry = entriesOf(owner.spec, type).find(({ name }) => name === ref.resourceName);
+  // An entry that cannot be read revokes nothing: what was in effect stays.
+  const standing = (own || admitted !== undefined) && isUnreadable(owner, type, ref.resourceName);
+  if (entry === undefined && !standing) return unresolved(directory, reference, 'entry');
+
+  const share = entry?.sharedWith?.find((one) => appKey(one) === me);
+  let offered = entry ? share && grantOf(share) : admitted;
   // An app need not list itself.
-  const offered: Grant | undefined = own
-    ? { app: appKey(self), level: 'ReadWrite', dbUser: share?.dbUser }
-    : share
-      ? grantOf(share)
-      : standing
-        ? admitted
-        : undefined;
-  if (offered === undefined || (reference.use === 'subscribesTo' && !reads(offered.level))) {
-    return refuse(unresolved(directory, reference, 'grant'));
-  }
-  const accountId = directory.settings(ref.namespace)?.accountId;
-  if (accountId !== directory.settings(self.namespace)?.accountId) {
-    return refuse({
-      reason: 'CrossAccountGrant',
-      message: `${appKey(ref)} lives in another AWS account, and grants do not cross accounts. Remove the reference.`,
-    });
-  }
-  if (entry?.observeOnly && reference.use !== 'consumes') {
-    return refuse({
-      reason: 'NotSupported',
-      message: `this needs a write to ${ref.resourceName}, which observeOnly rules out. Adopt it instead.`,
-    });
+  if (own) offered = { app: me, level: 'ReadWrite', dbUser: share?.dbUser };
+  if (offered === undefined) return unresolved(directory, reference, 'grant');
+  const suffices = ({ level }: Grant): boolean => use !== 'subscribesTo' || reads(level);
+  if (!suffices(offered)) return unresolved(directory, reference, 'level');
+  if (entry?.observeOnly && use !== 'consumes') {
+    const message = `this needs a write to ${ref.resourceName}, which observeOnly rules out. Adopt it instead.`;
+    return { reason: 'NotSupported', message };
   }
 
   reference.consented = entry ?? { name: ref.resourceName, deletionPolicy: 'Retain' };
-  let grant = own ? offered : commonGrant(offered, admitted);
-  if (grant && reference.use === 'subscribesTo' && !reads(grant.level)) grant = undefined;
-  if (grant && managed && record?.usable) reference.granted = { grant, record, at: managed.at };
-  if (reference.granted === undefined || !sameGrant(reference.granted.grant, offered)) {
-    refuse({
-      reason: 'ProducerNotReady',
-      message: `waiting for ${appKey(ref)} to make ${ref.resourceName} ready and admit this app.`,
-    });
+  const grant = own ? offered : commonGrant(offered, admitted);
+  if (grant && suffices(grant) && managed && record?.usable) {
+    reference.granted = { grant, record, at: managed.at };
+    if (sameGrant(grant, offered)) return undefined;
   }
+  const message = `waiting for ${appKey(ref)} to make ${ref.resourceName} ready and admit this app.`;
+  return { reason: 'ProducerNotReady', message };
 }
 
 export function resolveReferences(directory: Directory): Reference[] {
   const references = listReferences(directory);
-  for (const reference of references) resolve(directory, reference);
+  for (const reference of references) reference.fault = resolve(directory, reference);
   return references;
 }

@@ -1,12 +1,12 @@
 // Packs the permissions of a role into its inline policy and, when that is full, into managed policies.
 
-import { byText, sortedBy, textsOf } from '../crossplane/fields.ts';
+import { byText, sortedBy } from '../crossplane/fields.ts';
 import type { Permission } from '../report.ts';
-import { type Conditions, identityDocument, oneOrMany, type Statement, statementsOf } from './documents.ts';
+import { type Conditions, identityDocument, listOf, oneOrMany, type Statement, statementsOf } from './documents.ts';
 
 export const INLINE = 'inline';
-const INLINE_LIMIT = 10_240;
-const MANAGED_LIMIT = 6144;
+export const INLINE_LIMIT = 10_240;
+export const MANAGED_LIMIT = 6144;
 const EMPTY_SIZE = identityDocument([]).length;
 
 /** What may be done to one resource under one condition. */
@@ -73,7 +73,7 @@ interface Bin {
   size: number;
 }
 
-const listOf = (value: unknown): string[] => (typeof value === 'string' ? [value] : textsOf(value));
+export const managedNames = (count: number): string[] => Array.from({ length: count }, (_, at) => `policy-${at + 1}`);
 
 /**
  * A permission stays in the document that has it: documents are not updated together, so moving one would
@@ -99,7 +99,7 @@ export function packPolicies(
     }
   }
 
-  const names = [INLINE, ...Array.from({ length: options.maxManaged }, (_, index) => `policy-${index + 1}`)];
+  const names = [INLINE, ...managedNames(options.maxManaged)];
   const bins = new Map<string, Bin>();
   const put = (atom: Atom, name: string, regardless = false): boolean => {
     const bin = bins.get(name) ?? { atoms: [], groups: new Set(), size: EMPTY_SIZE };

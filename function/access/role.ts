@@ -4,11 +4,17 @@ import type { Fault } from '../api/problems.ts';
 import { iamArn, type Place } from '../aws/arns.ts';
 import { managedPolicyName, roleName } from '../aws/names.ts';
 import { type Context, type Declaration, type Part, pick, type ResourceType } from '../services/service.ts';
-import { INLINE } from './role-policy.ts';
+import { INLINE, managedNames } from './role-policy.ts';
 import { trustPolicy, usesPodIdentity } from './trust.ts';
 
 export const ROLE_ID = 'iam/role';
-const INLINE_POLICY_NAME = 'cloudctl-derived-policy';
+export const INLINE_POLICY_NAME = 'cloudctl-derived-policy';
+
+/** The composed-resource keys of every policy that a role can have. */
+export const policyKeys = (maxManaged: number): string[] => [
+  `${ROLE_ID}:RolePolicy`,
+  ...managedNames(maxManaged).map((name) => `iam/${name}`),
+];
 
 const iam = { type: 'iam', condition: 'IAMReady', removal: 'at-once' } as const;
 

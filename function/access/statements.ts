@@ -1,9 +1,10 @@
 // The statements that an owner writes into the policies of its resources and keys.
 
 import type { Place } from '../aws/arns.ts';
-import { type ActionTable, actionsBeyond } from './actions.ts';
+import type { Level } from '../report.ts';
+import { type ActionTable, actionsAt } from './actions.ts';
 import { type Conditions, oneOrMany, type Statement } from './documents.ts';
-import type { Admission } from './grants.ts';
+import { type Admission, GRANT_LEVELS } from './grants.ts';
 
 export interface PolicyInput extends Place {
   readonly arn: string;
@@ -41,17 +42,26 @@ export function denyOtherApps(input: PolicyInput, action: Values, resource: Valu
   });
 }
 
-/** One statement a level. A missing tag equals nothing, so these need no Null test, which SQS has no room for. */
-export function denyBeyondLevel(input: PolicyInput, tables: readonly ActionTable[], resource: Values): Statement[] {
-  const statements: Statement[] = [];
-  for (const level of ['ReadOnly', 'WriteOnly'] as const) {
+/**
+ * Denies each grantee what its role could still hold from a higher level, had its app been paused when the owner
+ * lowered it, and whatever else of `others` its level lacks.
+ * A missing tag equals nothing, so these statements need no Null test, which SQS has no room for.
+ */
+export function denyBeyondLevel(
+  input: PolicyInput,
+  tables: readonly ActionTable[],
+  resource: Values,
+  others: readonly string[] = [],
+): Statement[] {
+  const at = (level: Level): string[] => tables.flatMap((table) => actionsAt(table, level));
+  return GRANT_LEVELS.flatMap((level) => {
     const apps = input.admission.grants.filter((grant) => grant.level === level).map((grant) => grant.app);
-    if (apps.length === 0) continue;
-    const actions = tables.flatMap((table) => actionsBeyond(table, level)).sort();
+    if (apps.length === 0) return [];
+    const allowed = at(level);
+    const actions = [...new Set([...at('Owner'), ...others])].filter((action) => !allowed.includes(action)).sort();
     const condition = { StringEquals: { [PRINCIPAL_OWNER]: oneOrMany(apps) } };
-    statements.push(deny(`limit-${level.toLowerCase()}`, oneOrMany(actions), resource, condition));
-  }
-  return statements;
+    return actions.length === 0 ? [] : deny(`limit-${level.toLowerCase()}`, oneOrMany(actions), resource, condition);
+  });
 }
 
 const DELIVERIES = { sns: 'sns-delivery', cloudwatch: 'cloudwatch-alarms', s3: 's3-notifications' } as const;

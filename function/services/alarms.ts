@@ -90,6 +90,12 @@ const arnOf = (scope: Scope, name: string): string => regionalArn(scope, 'cloudw
 export const alarmArns = (spec: AppSpec, scope: Scope): string[] =>
   alarmsOf(spec).map(({ type, part }) => arnOf(scope, alarmName(scope, type, part)));
 
+/** Tells by the hash in its name, since two apps can share a prefix. A name that had to be cut is not recognised. */
+export function isAlarmOf(arn: string, scope: Scope): boolean {
+  const part = arn.slice(arnOf(scope, `${scope.namespace}-${scope.name}-`).length, arn.lastIndexOf('-'));
+  return Object.keys(DIMENSIONS).some((type) => arn === arnOf(scope, alarmName(scope, type, part)));
+}
+
 function declareAlarm({ scope, neighbours }: Context, one: Alarm): Declaration {
   const awsName = alarmName(scope, one.type, one.part);
   const watched = unitId(one.type, one.resource);
