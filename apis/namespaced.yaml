@@ -111,7 +111,7 @@ spec:
                             type: boolean
                             default: false
                           dlq:
-                            description: Add a dead-letter queue that keeps messages for 14 days. Turning it off removes that queue.
+                            description: Add a dead-letter queue that keeps messages for 14 days. Turning it off counts as removing that queue, under deletionPolicy.
                             type: boolean
                           encryption:
                             description: Encryption with a customer-managed key. Whoever may use the resource may use its key, at the same level.

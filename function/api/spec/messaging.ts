@@ -60,7 +60,9 @@ export const queueSchema = guarded(
   z.strictObject({
     name: name(80),
     fifo,
-    dlq: flag('Add a dead-letter queue that keeps messages for 14 days. Turning it off removes that queue.'),
+    dlq: flag(
+      'Add a dead-letter queue that keeps messages for 14 days. Turning it off counts as removing that queue, under deletionPolicy.',
+    ),
     encryption,
     subscribesTo: keyedList(subscriptionSchema, REF_KEYS, 10)
       .optional()
