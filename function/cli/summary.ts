@@ -26,7 +26,9 @@ function aligned(rows: readonly (readonly string[])[]): Line[] {
 }
 
 function resourceRow(app: string, entry: LedgerEntry): string[] {
-  const fate = entry.state === 'Verified' ? ON_DELETE[entry.onDelete] : entry.state;
+  const { state } = entry;
+  const fate =
+    state === 'Verified' ? ON_DELETE[entry.onDelete] : state === 'Observed' ? 'kept (only observed)' : `(${state})`;
   return [phraseOf({ app, ...entry }, app), entry.awsName, fate];
 }
 
@@ -46,7 +48,7 @@ function accessLines(app: string, { owner, type, name, level, prefix, dbUser, pe
 
 function problemLines(manifest: AppManifest, { reason, field, message }: AppProblem): Line[] {
   const { class: severity, remedy } = REASONS[reason];
-  const tone = severity === 'Failing' ? 'bad' : 'warning';
+  const tone = ({ Failing: 'bad', Waiting: 'warning', Info: undefined } as const)[severity];
   return [
     line(`    ${reason} at ${placeOf(manifest, field)}: ${field}`, tone),
     ...folded(6, message),
@@ -58,6 +60,10 @@ function appLines(world: World, manifest: AppManifest): Line[] {
   const app = idOf(manifest);
   const { ledger = [], access = [], connection = {} } = world.report(app) ?? {};
   const ready = world.isReady(app);
+  const listed = (informative: boolean) =>
+    problemsOf(world, app)
+      .filter(({ reason }) => (REASONS[reason].class === 'Info') === informative)
+      .flatMap((problem) => problemLines(manifest, problem));
   return [
     line(`${app}: ${ready ? 'Ready' : 'not Ready'}`, ready ? 'good' : 'bad'),
     ...section(
@@ -69,10 +75,8 @@ function appLines(world: World, manifest: AppManifest): Line[] {
       access.flatMap((entry) => accessLines(app, entry)),
     ),
     ...section(`ConfigMap ${manifest.name}-connection`, aligned(Object.entries(connection).sort())),
-    ...section(
-      'Problems',
-      problemsOf(world, app).flatMap((problem) => problemLines(manifest, problem)),
-    ),
+    ...section('Problems', listed(false)),
+    ...section('Notes', listed(true)),
     line(),
   ];
 }

@@ -61,7 +61,7 @@ describe('tenant text', () => {
   });
 
   it.each([
-    ['mermaid', /"(?:[A-Za-z0-9 ./,-]|#\d+;|<br>)*"/g],
+    ['mermaid', /"(?:[A-Za-z0-9 ./,()-]|#\d+;|<br>)*"/g],
     ['dot', /"(?:[^"\\\n]|\\["\\n])*"/g],
   ])('changes nothing but the labels of the %s', async (format, label) => {
     const skeleton = async (texts) => {

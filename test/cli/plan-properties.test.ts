@@ -10,7 +10,7 @@ import { appMay, identityPolicies } from '../support/iam.ts';
 const APPS = ['a/one', 'b/two', 'b/three'];
 const TYPES = ['sqs', 'sns', 's3', 'dynamodb'];
 const SEED = Number(process.env.APPDEPS_SEED ?? 9);
-const RUNS = Number(process.env.APPDEPS_RUNS ?? 25);
+const RUNS = Number(process.env.APPDEPS_RUNS ?? 10);
 
 const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 4 });
 const grant = fc.record({

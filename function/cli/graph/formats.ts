@@ -25,7 +25,10 @@ const EDGE_WORDS: Record<GraphEdge['kind'], string> = {
 
 function nodeLabel({ type, name, state, features }: GraphNode): string[] {
   const remarks = [...features, ...(state === 'ok' ? [] : [state === 'missing' ? 'missing' : 'not Ready'])];
-  return [type === 'app' ? name : `${nounOf(type)} ${name}`, ...(remarks.length > 0 ? [remarks.join(', ')] : [])];
+  return [
+    type === 'app' ? name : `${nounOf(type)} ${name}`,
+    ...(remarks.length > 0 ? [`(${remarks.join(', ')})`] : []),
+  ];
 }
 
 function edgeLabel({ kind, state, level, reason }: GraphEdge): string[] {
@@ -43,7 +46,7 @@ function layout({ nodes }: Graph) {
 
 function mermaidText(rows: readonly string[]): string {
   const encoded = rows.map((row) =>
-    inert(row).replace(/[^A-Za-z0-9 ./,-]/gu, (character) => `#${character.codePointAt(0)};`),
+    inert(row).replace(/[^A-Za-z0-9 ./,()-]/gu, (character) => `#${character.codePointAt(0)};`),
   );
   return `"${encoded.join('<br>')}"`;
 }

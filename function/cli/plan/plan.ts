@@ -2,11 +2,11 @@
 
 import { REASONS } from '../../api/reasons.ts';
 import { checkTransition } from '../../api/transitions.ts';
-import type { KubeObject } from '../../crossplane/protocol.ts';
+import type { Fields, KubeObject } from '../../crossplane/protocol.ts';
 import type { AppManifest, Manifests } from '../../manifests/read.ts';
 import { keyOf } from '../../preview/cluster/store.ts';
 import type { Flavour } from '../../preview/control-plane.ts';
-import { byText, isZero, sameJson } from '../../preview/json.ts';
+import { byText, fieldsOf, isZero, sameJson } from '../../preview/json.ts';
 import type { World } from '../../preview/world.ts';
 import {
   type AppProblem,
@@ -37,7 +37,7 @@ export interface PlanOptions {
 interface Picture {
   readonly inventory: Inventory;
   readonly reaches: readonly Reach[];
-  readonly connections: ReadonlyMap<string, Readonly<Record<string, string>>>;
+  readonly connections: ReadonlyMap<string, Fields>;
   readonly problems: ReadonlyMap<string, readonly AppProblem[]>;
 }
 
@@ -56,21 +56,22 @@ function runToRest(world: World): void {
   });
 }
 
+function connectionOf(world: World, app: string): Fields {
+  return fieldsOf(Object.values(world.composed(app)).find(({ kind }) => kind === 'ConfigMap')?.data);
+}
+
 function pictureOf(world: World, earlier?: Inventory): Picture {
   const inventory = inventoryOf(world, earlier);
   const apps = world.appIds();
   return {
     inventory,
     reaches: reachesOf(world, inventory),
-    connections: new Map(apps.map((app) => [app, world.report(app)?.connection ?? {}])),
+    connections: new Map(apps.map((app) => [app, connectionOf(world, app)])),
     problems: new Map(apps.map((app) => [app, problemsOf(world, app)])),
   };
 }
 
-function configMapChanges(
-  before: Readonly<Record<string, string>> = {},
-  after: Readonly<Record<string, string>> = {},
-): AppPlan['configMap'] {
+function configMapChanges(before: Fields = {}, after: Fields = {}): AppPlan['configMap'] {
   const keys = Object.keys({ ...before, ...after }).sort();
   return {
     added: keys.filter((key) => !(key in before)),
