@@ -31,6 +31,7 @@ export interface Environment {
 }
 
 export interface Plan {
+  readonly now: Date;
   /** By id, in the order in which they were decided. */
   readonly works: ReadonlyMap<string, Work>;
   readonly reach: readonly Reach[];
@@ -63,6 +64,7 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
     const unit = units.get(id);
     return unit?.record && peerOf(unit.record, unit.primary);
   };
+  const declared = new Set<string>();
   const pass: Pass = {
     app,
     settings,
@@ -75,6 +77,7 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
       const work = works.get(id);
       return work ? { ...peerOf(work.record, work.unit.primary), at: work.at } : observed(id);
     },
+    isDeclared: (id) => declared.has(id),
     roleReaches(arn) {
       const live = [...rolePolicies(snapshot, 'at').values()];
       return live.length === 0 || live.some((document) => textOf(document)?.includes(arn));
@@ -97,7 +100,14 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
   const halt = haltOf(units, settings);
   if (halt) {
     for (const id of undecided()) take(id, { is: 'halted' });
-    return { works, reach: [], workload: heldWorkload(app, surroundings), problems: [ofApp(halt)], expectant: false };
+    return {
+      now: pass.now,
+      works,
+      reach: [],
+      workload: heldWorkload(app, surroundings),
+      problems: [ofApp(halt)],
+      expectant: false,
+    };
   }
 
   // What the services want, and whether the app may have anything new at all.
@@ -106,6 +116,7 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
   const scope = { namespace: app.namespace, name: app.name, accountId, region, nameSalt };
   const context: Context = { app, settings, scope, neighbours, observed, subnetGroups: snapshot.subnetGroups };
   const declarations = declareAll(context, units);
+  for (const declaration of declarations) declared.add(idOf(declaration));
   const refusal =
     appRefusal(snapshot) ?? merged.refusal ?? sizeRefusal(app, merged.tags, declarations, neighbours, units);
   const frozen = refusal && !isTornDown(app) ? ofApp(refusal) : undefined;
@@ -139,8 +150,8 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
   const before = units.get(ROLE_ID);
   const needsRole =
     snapshot.wantsRole || permissions.length > 0 || (before?.record !== undefined && app.issues.length > 0);
-  const willing = surroundings.accounts.trusted?.found.name;
-  const account = frozen && willing !== before?.record?.trusts ? undefined : willing;
+  const trusted = frozen ? surroundings.accounts.standing : surroundings.accounts.trusted;
+  const account = trusted?.found.name;
   for (const declaration of needsRole
     ? declareRole(context, { cluster: snapshot.cluster, account, documents: packing.documents })
     : []) {
@@ -173,12 +184,19 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
         values: reach,
         annotations: waiting.annotations,
         role: needsRole ? works.get(ROLE_ID) : undefined,
-        trusted: account,
+        trusted,
         podGroup: podGroup?.primary && podGroup.record.phase === 'managed' ? podGroup : undefined,
         databases: [...works.values()].filter(({ type, record }) => type.kind === 'Instance' && record.usable),
         frozen: frozen !== undefined,
       });
-  return { works, reach, workload, problems: [...problems, ...workload.problems], expectant: waiting.fresh };
+  return {
+    now: pass.now,
+    works,
+    reach,
+    workload,
+    problems: [...problems, ...workload.problems],
+    expectant: waiting.fresh,
+  };
 }
 
 function inputProblems({ app, settings, impostors, strays, neighbours }: Snapshot): Problem[] {

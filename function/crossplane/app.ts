@@ -17,6 +17,8 @@ export interface App extends Identity {
   readonly spec: AppSpec;
   readonly issues: readonly SpecIssue[];
   readonly annotations: Fields;
+  /** In a teardown `spec` is empty, and this is the spec as it is written. */
+  readonly written?: AppSpec;
 }
 
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;

@@ -84,8 +84,8 @@ export function sectionConditions(
 export function warningsOf(conditions: readonly Condition[], before: Fields): Result[] {
   return conditions.flatMap(({ type, reason, message }): Result[] => {
     const notable = REASONS[reason as Reason].class === 'Failing' || reason === 'ResourceRecreated';
-    return notable && message && conditionOf(before, type).message !== message
-      ? [{ severity: 'Warning', reason, message }]
-      : [];
+    const [first] = (message ?? '').split('\n', 1);
+    const known = String(conditionOf(before, type).message).startsWith(first ?? '');
+    return notable && first && !known ? [{ severity: 'Warning', reason, message: first }] : [];
   });
 }

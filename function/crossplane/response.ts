@@ -8,7 +8,7 @@ import type { AppStatus, LedgerEntry } from '../api/status.ts';
 import type { Plan } from '../compose.ts';
 import { ledgerEntries } from '../lifecycle/ledger.ts';
 import { RECORD_ANNOTATION } from '../lifecycle/record.ts';
-import { OBSERVE } from '../lifecycle/work.ts';
+import { MINUTE, OBSERVE } from '../lifecycle/work.ts';
 import type { AppReport, ReferenceLine } from '../report.ts';
 import { isTornDown } from './app.ts';
 import { clipped, progressConditions, rank, sectionConditions, verdictOf, warningsOf } from './conditions.ts';
@@ -18,6 +18,8 @@ import type { DesiredResource, Fields, FunctionResponse } from './protocol.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export const TTL_SECONDS = { converging: 15, connected: 60, alone: 300 } as const;
+
+const BREAKER_COOL_DOWN = 6 * MINUTE;
 
 // Status must fit in etcd beside a thousand resourceRefs. The conditions have the messages in full.
 const MAX_LEDGER_MESSAGE = 400;
@@ -77,7 +79,11 @@ function teardownProblem({ works }: Plan, ranked: readonly Problem[]): Problem {
 /** Nothing watches required resources before Crossplane 2.4, so the TTL sets the pace of sharing. */
 function ttlOf(snapshot: Snapshot, plan: Plan, ranked: readonly Problem[], before: Fields): number {
   // While its circuit breaker is open, Crossplane drops events, and an edit would wait for the TTL.
-  const deaf = conditionOf(before, 'Responsive').status === 'False';
+  // The condition outlasts that: it changes only with the first event after the cool-down.
+  const responsive = conditionOf(before, 'Responsive');
+  const deaf =
+    responsive.status === 'False' &&
+    plan.now.getTime() - Date.parse(String(responsive.lastTransitionTime)) < BREAKER_COOL_DOWN;
   const moving =
     ranked.some(({ reason }) => reason === 'Provisioning') ||
     [...plan.works.values()].some(({ state }) => state === 'Deleting');

@@ -69,7 +69,7 @@ export function takeSnapshot(
   const cluster = 'settings' in read ? read.settings : undefined;
 
   const written = readApp(composite, identity);
-  const app = isTornDown(written) ? { ...written, spec: {}, issues: [] } : written;
+  const app = isTornDown(written) ? { ...written, spec: {}, issues: [], written: written.spec } : written;
   const { spec } = app;
   const wantsRole =
     (spec.kms?.resources?.length ?? 0) > 0 ||

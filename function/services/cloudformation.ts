@@ -87,8 +87,9 @@ function declareStack(context: Context, entry: StackSpec): Declaration {
         // With DELETE a failed stack stays visibly failed. It cannot change once the stack exists.
         onFailure: live.taken || live.kept.onFailure ? undefined : (entry.onFailure ?? 'DELETE'),
         parameters: entry.parameters && ordered(entry.parameters),
-        templateBody: entry.template,
-        templateUrl: entry.templateUrl,
+        // Late initialisation would fill in whichever of the two is unset, and pin the stack to an old template.
+        templateBody: entry.template ?? '',
+        templateUrl: entry.templateUrl ?? (live.applied.templateUrl === undefined ? undefined : ''),
       },
       unusable: rollbackFault(entry, live),
     }),

@@ -3,7 +3,7 @@
 import type { Grant } from '../access/grants.ts';
 import type { Fault } from '../api/problems.ts';
 import type { AppSpec, Share } from '../api/spec.ts';
-import { type Context, type Declaration, type ResourceType, unitId } from './service.ts';
+import { type Context, type Declaration, type Peer, type ResourceType, unitId } from './service.ts';
 
 export const SHAREABLE = ['sqs', 'sns', 'dynamodb', 's3', 'rds'] as const;
 export type Shareable = (typeof SHAREABLE)[number];
@@ -50,6 +50,10 @@ export function commonTo(type: ResourceType, entry: Entry): Common & Pick<Declar
 
 export const grantsOn = (context: Context, type: ResourceType, entry: Entry): readonly Grant[] =>
   context.neighbours.grants.get(unitId(type.type, entry.name)) ?? [];
+
+/** Whether a resource is ours or about to be created, so that what comes with it is worth making. */
+export const isExpected = (resource: Peer | undefined, external: boolean): boolean =>
+  resource?.managed === true || (resource?.seen === 'absent' && !external);
 
 /** A field that needs a write is never passed over in silence on a resource that is only observed. */
 export function unwritable(type: ResourceType, entry: Entry, wanted: Readonly<Record<string, unknown>>): Fault[] {

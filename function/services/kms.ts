@@ -5,7 +5,7 @@ import type { AppSpec } from '../api/spec.ts';
 import { iamArn, type Place } from '../aws/arns.ts';
 import { keyAlias } from '../aws/names.ts';
 import { sortedBy, textOf } from '../crossplane/fields.ts';
-import { dedicatedKeyName, entriesOf, entryField, hasDedicatedKey, SHAREABLE } from './entry.ts';
+import { dedicatedKeyName, entriesOf, entryField, hasDedicatedKey, isExpected, SHAREABLE } from './entry.ts';
 import { type Context, type Declaration, pick, type ResourceType, type Service, unitId } from './service.ts';
 
 const DELETION_WINDOW_DAYS = 30;
@@ -45,9 +45,12 @@ const key: ResourceType = {
   permissions: ({ arn }, level) => [{ actions: actionsAt(KEY, level), resources: [arn] }],
 };
 
-export type KeyEntry = Pick<Declaration, 'name' | 'field' | 'delete' | 'adopt' | 'parent'>;
+export type KeyEntry = Pick<Declaration, 'name' | 'field' | 'delete' | 'adopt' | 'parent'> & {
+  /** Its resource is named by `externalName`. */
+  readonly forExisting?: boolean;
+};
 
-export function declareKey({ scope }: Context, entry: KeyEntry): Declaration {
+export function declareKey({ scope }: Context, { forExisting = false, ...entry }: KeyEntry): Declaration {
   const awsName = keyAlias(scope, entry.name);
   const alias = { kind: 'Alias', externalName: awsName.slice('alias/'.length), locator: {} } as const;
   return {
@@ -63,8 +66,7 @@ export function declareKey({ scope }: Context, entry: KeyEntry): Declaration {
       return { wait: { reason: 'Provisioning', message: `waiting for the provider to look for ${awsName}.` } };
     },
     blocked(peers) {
-      const user = entry.parent === undefined ? undefined : peers(entry.parent);
-      if (entry.parent === undefined || user?.managed || user?.seen === 'absent') return undefined;
+      if (entry.parent === undefined || isExpected(peers(entry.parent), forExisting)) return undefined;
       return { reason: 'SectionsNotReady', message: `the key is made once ${entry.parent} is known to need it.` };
     },
     conflict(at) {
@@ -115,6 +117,7 @@ function keysOf(spec: AppSpec): KeyEntry[] {
         delete: entry.deletionPolicy === 'Delete',
         adopt: entry.adopt ?? false,
         parent: unitId(section, entry.name),
+        forExisting: entry.externalName !== undefined,
       });
     }
   }

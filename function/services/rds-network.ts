@@ -4,7 +4,7 @@ import type { DatabaseSpec } from '../api/spec.ts';
 import { instanceGroupName, podGroupName } from '../aws/names.ts';
 import { numberOf, textOf, textsOf } from '../crossplane/fields.ts';
 import { annotatedIds, findAmong } from './by-id.ts';
-import { entryField } from './entry.ts';
+import { entryField, isExpected } from './entry.ts';
 import { type Context, type Declaration, type Part, pick, type ResourceType, unitId } from './service.ts';
 
 const TYPE = 'ec2-securitygroup';
@@ -47,7 +47,7 @@ export function declareInstanceGroup(context: Context, entry: DatabaseSpec): Dec
     search(look, peers) {
       const subnets = look({ kind: 'SubnetGroup', externalName: entry.dbSubnetGroupName, locator: {} });
       const database = peers(parent);
-      if (!database?.managed && database?.seen !== 'absent') {
+      if (!isExpected(database, entry.externalName !== undefined)) {
         return {
           wait: {
             reason: 'SectionsNotReady',
@@ -56,7 +56,7 @@ export function declareInstanceGroup(context: Context, entry: DatabaseSpec): Dec
         };
       }
       // A group cannot be found by name, but a database that was retained names its group.
-      const attached = database.managed ? textsOf(database.at.vpcSecurityGroupIds) : [];
+      const attached = database?.managed ? textsOf(database.at.vpcSecurityGroupIds) : [];
       const found = findAmong(look, 'SecurityGroup', [...annotatedIds(context.app, id), ...attached], {}, awsName);
       if (found) return found;
       const vpcId = textOf(subnets.at.vpcId);

@@ -66,7 +66,8 @@ const topic: ResourceType = {
     statements: (input) => [
       denyInsecureTransport(POLICY_ACTIONS, input.arn),
       denyOtherApps(input, POLICY_ACTIONS, input.arn),
-      ...denyBeyondLevel(input, [TOPIC], input.arn),
+      // An adopted topic keeps its default statement, which allows all of these to the whole account.
+      ...denyBeyondLevel(input, [TOPIC], input.arn, POLICY_ACTIONS),
       ...allowSources(input, 'sns:Publish', input.arn),
       ...denyWrites(input, ['sns:Publish', 'sns:Subscribe'], input.arn),
     ],

@@ -58,6 +58,8 @@ export interface Accounts {
   readonly wanted: Account;
   /** The one that it does trust: after a refused change, the former one, for as long as that still allows it. */
   readonly trusted: Account | undefined;
+  /** The one that it trusted before this pass, if that still allows it. A frozen app can have no other. */
+  readonly standing: Account | undefined;
   readonly network: Account | undefined;
 }
 
@@ -76,6 +78,7 @@ export function findAccounts(app: App, find: Finder, formerly: string | undefine
   return {
     wanted,
     trusted: candidates.find((account) => account !== undefined && account.refusal === undefined),
+    standing: [wanted, former].find((account) => account?.found.name === formerly && !account?.refusal),
     network: needsNetwork
       ? accountNamed(app, find, networkServiceAccountName ?? serviceAccountName, networkField, false)
       : undefined,

@@ -11,7 +11,7 @@ import type { Work } from '../lifecycle/work.ts';
 import { connectionData, type Values } from './connection.ts';
 import { credentialsData } from './credentials.ts';
 import { asItStands, type Finder, type Found, obstacleTo, workloadObject } from './objects.ts';
-import { type Accounts, findAccounts, lacking, NETWORK_IDENTITY, ROLE_ARN } from './service-account.ts';
+import { type Account, type Accounts, findAccounts, lacking, NETWORK_IDENTITY, ROLE_ARN } from './service-account.ts';
 
 export interface Surroundings {
   readonly accounts: Accounts;
@@ -52,8 +52,8 @@ export interface WorkloadInput {
   /** Durable state that belongs to no resource. */
   readonly annotations: Readonly<Record<string, string>>;
   readonly role: Work | undefined;
-  /** The name of the ServiceAccount that the role trusts. */
-  readonly trusted: string | undefined;
+  /** The ServiceAccount that the role trusts. */
+  readonly trusted: Account | undefined;
   readonly podGroup: Work | undefined;
   readonly databases: readonly Work[];
   /** Nothing that does not exist may be made. */
@@ -178,10 +178,9 @@ function composePodPolicy(input: WorkloadInput, workload: Workload): Record<stri
 }
 
 function composeAccount(input: WorkloadInput, workload: Workload, labels: Record<string, string> | undefined): void {
-  const { app, role, settings } = input;
+  const { app, role, settings, trusted } = input;
   const { accounts, ownAccount } = input.surroundings;
   const { wanted, network } = accounts;
-  const trusted = input.trusted === accounts.trusted?.found.name ? accounts.trusted : undefined;
   if (role) report(workload, 'IAMReady', wanted.field, wanted.refusal);
 
   const arn = role?.record.usable ? role.record.arn : undefined;
