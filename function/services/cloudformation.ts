@@ -1,5 +1,5 @@
 import type { Fault } from '../api/problems.ts';
-import { matchesGlob } from '../api/settings.ts';
+
 import type { StackSpec } from '../api/spec.ts';
 import { stackName } from '../aws/names.ts';
 import { fieldsOf, ordered, sortedBy, stringMapOf } from '../crossplane/fields.ts';
@@ -26,8 +26,8 @@ const stack: ResourceType = {
 /** A stack with no service role would run with the rights of the provider. */
 function serviceRole({ settings }: Context, entry: StackSpec): string | undefined {
   const allowed = settings.cloudformationRoleArns;
-  const role = entry.roleArn ?? (allowed.length === 1 && !/[*?]/.test(allowed.join()) ? allowed[0] : undefined);
-  return role !== undefined && matchesGlob(allowed, role) ? role : undefined;
+  const role = entry.roleArn ?? (allowed.length === 1 ? allowed[0] : undefined);
+  return role !== undefined && allowed.includes(role) ? role : undefined;
 }
 
 function refusalOf(context: Context, entry: StackSpec, field: string): Fault | undefined {

@@ -4,12 +4,19 @@ import { fileURLToPath } from 'node:url';
 import * as definitions from './definitions.ts';
 import * as editorSchema from './editor-schema.ts';
 import * as fieldsDoc from './fields-doc.ts';
+import * as reasonsDoc from './reasons-doc.ts';
 import * as settingsDoc from './settings-doc.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Each gives its files as text, by their path from the root of the project. */
-const GENERATORS: readonly { files(): Record<string, string> }[] = [definitions, editorSchema, fieldsDoc, settingsDoc];
+const GENERATORS: readonly { files(): Record<string, string> }[] = [
+  definitions,
+  editorSchema,
+  fieldsDoc,
+  reasonsDoc,
+  settingsDoc,
+];
 
 /** The generated files that are missing or different under `root`, each with the text that it should have. */
 export function staleFiles(root: string): [path: string, text: string][] {
