@@ -3,7 +3,7 @@
 import type { Problem } from '../api/problems.ts';
 import { CONDITION_TYPES, type ConditionType, READINESS_CONDITIONS, REASONS, type Reason } from '../api/reasons.ts';
 import type { AppStatus } from '../api/status.ts';
-import { conditionOf } from './fields.ts';
+import { conditionOf, shown } from './fields.ts';
 import type { Condition, Fields, Result } from './protocol.ts';
 
 const MAX_MESSAGE_BYTES = 4096;
@@ -85,7 +85,7 @@ export function warningsOf(conditions: readonly Condition[], before: Fields): Re
   return conditions.flatMap(({ type, reason, message }): Result[] => {
     const notable = REASONS[reason as Reason].class === 'Failing' || reason === 'ResourceRecreated';
     const [first] = (message ?? '').split('\n', 1);
-    const known = String(conditionOf(before, type).message).startsWith(first ?? '');
+    const known = shown(conditionOf(before, type).message).startsWith(first ?? '');
     return notable && first && !known ? [{ severity: 'Warning', reason, message: first }] : [];
   });
 }

@@ -15,6 +15,10 @@ export const itemsOf = (value: unknown): readonly unknown[] => (Array.isArray(va
 export const textOf = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 
+/** A scalar as text, and anything else as none. `String` would throw on an object with a field named toString. */
+export const shown = (value: unknown): string =>
+  typeof value === 'object' || value === undefined ? '' : String(value);
+
 export const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 
 export const textsOf = (value: unknown): string[] => itemsOf(value).filter((item) => typeof item === 'string');

@@ -12,7 +12,7 @@ import { MINUTE, OBSERVE } from '../lifecycle/work.ts';
 import type { AppReport, ReferenceLine } from '../report.ts';
 import { isTornDown } from './app.ts';
 import { clipped, progressConditions, rank, sectionConditions, verdictOf, warningsOf } from './conditions.ts';
-import { conditionOf, fieldsOf, numberOf, sortedBy } from './fields.ts';
+import { conditionOf, fieldsOf, numberOf, shown, sortedBy } from './fields.ts';
 import { type Draft, hasDelete, type Managed, renderManaged, unchanged } from './managed.ts';
 import type { DesiredResource, Fields, FunctionResponse } from './protocol.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -83,7 +83,7 @@ function ttlOf(snapshot: Snapshot, plan: Plan, ranked: readonly Problem[], befor
   const responsive = conditionOf(before, 'Responsive');
   const deaf =
     responsive.status === 'False' &&
-    plan.now.getTime() - Date.parse(String(responsive.lastTransitionTime)) < BREAKER_COOL_DOWN;
+    plan.now.getTime() - Date.parse(shown(responsive.lastTransitionTime)) < BREAKER_COOL_DOWN;
   const moving =
     ranked.some(({ reason }) => reason === 'Provisioning') ||
     [...plan.works.values()].some(({ state }) => state === 'Deleting');

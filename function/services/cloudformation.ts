@@ -2,7 +2,7 @@ import type { Fault } from '../api/problems.ts';
 
 import type { StackSpec } from '../api/spec.ts';
 import { stackName } from '../aws/names.ts';
-import { fieldsOf, ordered, sortedBy, stringMapOf } from '../crossplane/fields.ts';
+import { fieldsOf, ordered, shown, sortedBy, stringMapOf } from '../crossplane/fields.ts';
 import { annotatedIds, findAmong } from './by-id.ts';
 import { isEvaluated } from './entry.ts';
 import { type Context, type Declaration, type Live, pick, type ResourceType, type Service, unitId } from './service.ts';
@@ -50,7 +50,7 @@ function refusalOf(context: Context, entry: StackSpec, field: string): Fault | u
 /** The provider shows no status for a stack, and calls one that was rolled back Ready. It has no outputs, though. */
 function rollbackFault(entry: StackSpec, live: Live): Fault | undefined {
   if (!live.alive || Object.keys(fieldsOf(live.at.outputs)).length > 0) return undefined;
-  const template = String(live.at.templateBody ?? entry.template ?? '');
+  const template = shown(live.at.templateBody ?? entry.template ?? '');
   const outputs = /^Outputs:[^\n]*\n((?:[ \t#][^\n]*\n?|\r?\n)*)|"Outputs"\s*:\s*\{\s*("[\s\S]*)/m.exec(template);
   const section = outputs?.[1] ?? outputs?.[2] ?? '';
   const count = (pattern: RegExp): number => section.match(pattern)?.length ?? 0;

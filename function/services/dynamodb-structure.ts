@@ -1,7 +1,7 @@
 // The keys and indexes of a table, in the provider's terms.
 
 import type { TableSpec } from '../api/spec.ts';
-import { blockOf, fieldsOf, itemsOf, sortedBy, stated, textOf, textsOf } from '../crossplane/fields.ts';
+import { blockOf, fieldsOf, itemsOf, shown, sortedBy, stated, textOf, textsOf } from '../crossplane/fields.ts';
 import type { Fields } from '../crossplane/protocol.ts';
 import { pick } from './service.ts';
 
@@ -10,7 +10,7 @@ export const STRUCTURE = ['attribute', 'globalSecondaryIndex', 'hashKey', 'local
 const TYPES = { String: 'S', Number: 'N', Binary: 'B' } as const;
 const PROJECTIONS = { All: 'ALL', KeysOnly: 'KEYS_ONLY', Include: 'INCLUDE' } as const;
 
-const byName = (items: readonly unknown[]): Fields[] => sortedBy(items.map(fieldsOf), ({ name }) => String(name));
+const byName = (items: readonly unknown[]): Fields[] => sortedBy(items.map(fieldsOf), ({ name }) => shown(name));
 
 export function structureOf(entry: TableSpec, indexCapacity: Fields): Fields {
   const attributes = new Map<string, string>();
@@ -81,7 +81,12 @@ export function sameIndexes(wanted: Fields, table: Fields, moreAllowed: boolean)
     itemsOf(owner.globalSecondaryIndex)
       .map(fieldsOf)
       .map((index) =>
-        [index.name, keysOf(index, owner), index.projectionType, textsOf(index.nonKeyAttributes).sort()].join('\0'),
+        [
+          shown(index.name),
+          keysOf(index, owner),
+          shown(index.projectionType),
+          textsOf(index.nonKeyAttributes).sort(),
+        ].join('\0'),
       );
   const [declared, actual] = [describe(wanted), describe(table)];
   return declared.every((index) => actual.includes(index)) && (moreAllowed || declared.length === actual.length);

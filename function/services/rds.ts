@@ -5,7 +5,7 @@ import { MASTER_USER } from '../api/spec/rds.ts';
 import type { DatabaseSpec } from '../api/spec.ts';
 import { regionalArn } from '../aws/arns.ts';
 import { instanceName } from '../aws/names.ts';
-import { blockOf, numberOf, sortedBy, textOf, textsOf } from '../crossplane/fields.ts';
+import { blockOf, numberOf, shown, sortedBy, textOf, textsOf } from '../crossplane/fields.ts';
 import type { Fields } from '../crossplane/protocol.ts';
 import type { Permission } from '../report.ts';
 import { commonTo, entryField, grantsOn, unwritable } from './entry.ts';
@@ -143,24 +143,24 @@ const isEncrypted = (entry: DatabaseSpec): boolean =>
   entry.encryption?.enabled !== false || entry.encryption.kmsKeyRef !== undefined;
 
 function differences(entry: DatabaseSpec, at: Fields): string[] {
-  if (entry.observeOnly) return at.engine === entry.engine ? [] : [`its engine is ${at.engine}`];
+  if (entry.observeOnly) return at.engine === entry.engine ? [] : [`its engine is ${shown(at.engine)}`];
   const multiAz = entry.highAvailability?.enabled;
   const checks: [boolean, string][] = [
     [at.publiclyAccessible === true, 'it is publicly accessible'],
-    [at.engine !== entry.engine, `its engine is ${at.engine}`],
+    [at.engine !== entry.engine, `its engine is ${shown(at.engine)}`],
     [
       at.dbSubnetGroupName !== entry.dbSubnetGroupName.toLowerCase() &&
         at.dbSubnetGroupName !== entry.dbSubnetGroupName,
-      `its subnet group is ${at.dbSubnetGroupName}`,
+      `its subnet group is ${shown(at.dbSubnetGroupName)}`,
     ],
     [
       (at.storageEncrypted === true) !== isEncrypted(entry),
       at.storageEncrypted ? 'it is encrypted' : 'it is not encrypted',
     ],
-    [at.instanceClass !== entry.instanceClass, `its class is ${at.instanceClass}`],
+    [at.instanceClass !== entry.instanceClass, `its class is ${shown(at.instanceClass)}`],
     [(at.multiAz === true) !== (multiAz === true), at.multiAz ? 'it is Multi-AZ' : 'it is not Multi-AZ'],
     [compareVersions(liveVersion(at) ?? '0', entry.engineVersion) < 0, `its version is only ${liveVersion(at)}`],
-    [(numberOf(at.allocatedStorage) ?? 0) < entry.allocatedStorage, `it has only ${at.allocatedStorage} GiB`],
+    [(numberOf(at.allocatedStorage) ?? 0) < entry.allocatedStorage, `it has only ${shown(at.allocatedStorage)} GiB`],
     [
       entry.databaseName !== undefined && at.dbName !== entry.databaseName,
       `its database name is ${textOf(at.dbName) ?? 'not set'}`,
@@ -178,10 +178,10 @@ function configure(entry: DatabaseSpec, live: Live): Configuration {
   /** A change that needs a new instance would make the provider refuse every other change too. */
   const fixed = (field: string, name: string, value: unknown): unknown => {
     if (kept.engine === undefined) return value;
-    if (value !== undefined && String(kept[name] ?? false).toLowerCase() !== String(value).toLowerCase()) {
+    if (value !== undefined && shown(kept[name] ?? false).toLowerCase() !== shown(value).toLowerCase()) {
       refuse(
         field,
-        `this was fixed as ${kept[name] ?? 'unset'} when the database was created. Restore it, or declare a new entry.`,
+        `this was fixed as ${shown(kept[name] ?? 'unset')} when the database was created. Restore it, or declare a new entry.`,
       );
     }
     return kept[name];
