@@ -8,6 +8,8 @@ export interface KindInfo {
   readonly clusterVersion?: string;
   /** AWS or the provider chooses the external name, and the provider saves it only under LateInitialize. */
   readonly assigned?: true;
+  /** Its name finds it too, so it needs no LateInitialize, which would pin it to the parameter group of its first version. */
+  readonly alsoByName?: true;
   /**
    * What becomes of a part of this kind when it is no longer wanted.
    * - `stays`: it protects data, so it is never deleted.
@@ -43,7 +45,7 @@ const kinds = {
   RolePolicyAttachment: { service: 'iam', assigned: true, part: 'goes' },
   PodIdentityAssociation: { service: 'eks', assigned: true, part: 'goes' },
   MetricAlarm: { service: 'cloudwatch', clusterVersion: 'v1beta2' },
-  Instance: { service: 'rds', clusterVersion: 'v1beta3', assigned: true },
+  Instance: { service: 'rds', clusterVersion: 'v1beta3', assigned: true, alsoByName: true },
   SubnetGroup: { service: 'rds' },
   SecurityGroup: { service: 'ec2', assigned: true },
   SecurityGroupIngressRule: { service: 'ec2', assigned: true, part: 'goes' },

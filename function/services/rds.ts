@@ -23,7 +23,7 @@ import {
 
 const BACKUP_DAYS = 7;
 
-// What the provider keeps by itself when it is omitted (zone, port, windows, groups of options) need not be here.
+// What the provider keeps by itself when it is omitted (zone, port, windows, parameter and option groups) need not be here.
 const SETTABLE = [
   'allocatedStorage',
   'autoMinorVersionUpgrade',
@@ -51,7 +51,7 @@ const SETTABLE = [
   'monitoringInterval',
   'monitoringRoleArn',
   'multiAz',
-  'parameterGroupName',
+
   'performanceInsightsEnabled',
   'publiclyAccessible',
   'replicateSourceDb',
@@ -232,7 +232,7 @@ function configure(entry: DatabaseSpec, live: Live): Configuration {
       storageEncrypted: fixed('encryption', 'storageEncrypted', isEncrypted(entry)),
       vpcSecurityGroupIds: groups.size > 0 ? [...groups].sort() : undefined,
     },
-    // Late initialisation fills in whatever is unset, so every switch is stated, false included.
+
     defaults: {
       copyTagsToSnapshot: true,
       deletionProtection: true,

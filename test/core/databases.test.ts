@@ -12,7 +12,7 @@ import {
   share,
   subnetGroupGrant,
 } from '../support/fleet.ts';
-import { condition, configMap, database, inAws, problem, writesSince } from './passes.ts';
+import { condition, configMap, database, inAws, problem, stated, writesSince } from './passes.ts';
 
 const ID = 'shop/cart';
 const CLIENT = 'bi/reports';
@@ -110,6 +110,9 @@ describe('a database', () => {
     const world = converge([grant, owner()]);
     world.apply(owner({ engineVersion: '17.2', allowMajorVersionUpgrade: true, applyImmediately: true })).converge();
     expect([attributes(world).engineVersionActual, world.isReady(ID)]).toEqual(['17.2', true]);
+    // The default group of version 16 would not fit any more.
+    expect(stated(world, ID, 'rds/main').parameterGroupName).toBeUndefined();
+    expect((world.composed(ID)['rds/main'] as any).spec.managementPolicies).toEqual(['Observe', 'Update']);
   });
 
   it.each([
