@@ -12,6 +12,7 @@ RUN npm run package -- --only bundle
 FROM ${BASE_IMAGE}
 COPY --from=build /src/_output/bundle /function
 WORKDIR /function
+ENV HOME=/function
 USER 2000:2000
 EXPOSE 9443
 ENTRYPOINT ["/nodejs/bin/node", "/function/server.mjs"]

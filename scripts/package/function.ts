@@ -13,6 +13,8 @@ const ARCHITECTURES = ['amd64', 'arm64'];
 /** The Dockerfile repeats these. The script is in the entrypoint, so that a pod's `args` are the server's flags. */
 export const ENTRYPOINT = ['/nodejs/bin/node', '/function/server.mjs'];
 export const USER = '2000:2000';
+/** That user is in no passwd file, so without this the AWS SDK fails as it looks for its configuration. */
+export const HOME = '/function';
 
 /** Owned by root, read-only and dated at the epoch, so that the same bundle gives the same digest. */
 function layerOf(bundle: string): Promise<Buffer> {
@@ -46,7 +48,8 @@ export async function buildFunction(release: Release, bundle: string): Promise<s
         `--append=${layerFile}`,
         `--entrypoint=${ENTRYPOINT.join(',')}`,
         `--user=${USER}`,
-        '--workdir=/function',
+        `--env=HOME=${HOME}`,
+        `--workdir=${HOME}`,
         '--exposed-ports=9443/tcp',
         `--tag=${functionImage(release)}`,
         `--output=${image}`,

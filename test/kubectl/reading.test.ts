@@ -140,7 +140,7 @@ it.each([
   expect(orphanOf(resource, 'here', new Map([['shop/cart', 'now']]))[0]?.why).toBe(why);
 });
 
-const HOSTILE = 'x\u001b[2J\u009b1m\r\u0007\u202e\u2028\u{e0041}\nshop/cart is Ready';
+const HOSTILE = 'x\u001b[2J\u009b1m\r\u0007\u202e\u2028\u{e0041}\nshop/cart is Ready\n::error::x';
 
 it.each(
   ['status cart --events', 'resources cart -o wide', 'retained', 'delete cart --dry-run'].flatMap((command) =>
@@ -156,7 +156,7 @@ it.each(
   const { stdout } = await on(app, command, { '/api/v1/namespaces/shop/events': { items: [{ message: HOSTILE }] } });
   expect(stdout).toContain('\\u001b[2J');
   expect(stdout).toMatch(/^[ -~\n]*$/);
-  expect(stdout).not.toMatch(/^shop\/cart is Ready/m);
+  expect(stdout).not.toMatch(/^shop\/cart is Ready|^ *::/m);
 });
 
 it('JSON and YAML read back as the text that went in', () => {

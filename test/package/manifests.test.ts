@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { groupOf, KINDS, type Kind } from '../../function/crossplane/kinds.ts';
 import { configurationManifests } from '../../scripts/package/configuration.ts';
 import { readManifests } from '../../scripts/package/documents.ts';
-import { ENTRYPOINT, USER } from '../../scripts/package/function.ts';
+import { ENTRYPOINT, HOME, USER } from '../../scripts/package/function.ts';
 import {
   configurationImage,
   DEFAULTS,
@@ -92,5 +92,7 @@ it('the admission policy and the tenant role cover every group that the function
 it('the Dockerfile describes the image that the script builds', () => {
   const lines = readFileSync(join(ROOT, 'Dockerfile'), 'utf8').split('\n');
   const entrypoint = `ENTRYPOINT ${JSON.stringify(ENTRYPOINT).replaceAll(',', ', ')}`;
-  expect(lines).toEqual(expect.arrayContaining([`ARG BASE_IMAGE=${DEFAULTS.baseImage}`, `USER ${USER}`, entrypoint]));
+  expect(lines).toEqual(
+    expect.arrayContaining([`ARG BASE_IMAGE=${DEFAULTS.baseImage}`, `USER ${USER}`, `ENV HOME=${HOME}`, entrypoint]),
+  );
 });

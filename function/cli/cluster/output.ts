@@ -45,7 +45,15 @@ export function age(since: string | undefined, now = Date.now()): string {
   return seconds < 172_800 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
 
-const joined = (lines: readonly string[]) => lines.map((line) => `${inert(line).trimEnd()}\n`).join('');
+/** GitHub Actions obeys a log line that starts with two colons, and Azure Pipelines one with ##vso[. */
+export function inertLine(line: string): string {
+  return inert(line)
+    .trimEnd()
+    .replace(/^(\s*):(?=:)/, '$1\\u003a')
+    .replace(/#(?=#(vso)?\[)/g, '\\u0023');
+}
+
+const joined = (lines: readonly string[]) => lines.map((line) => `${inertLine(line)}\n`).join('');
 
 export function print(lines: readonly string[]): void {
   process.stdout.write(joined(lines));

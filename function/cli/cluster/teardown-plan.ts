@@ -52,17 +52,19 @@ export function planTeardown(app: App, forceFlag: boolean): TeardownPlan {
     if (NOT_OURS.includes(state)) return stays("not this app's");
     if (type === 'rds') return stays('only a person deletes a database');
     if (![...DATA_TYPES, 'kms', 'cloudformation'].includes(type)) {
-      return onDelete === 'Delete' ? goes('holds no data') : stays('kept with its database');
+      return type === 'iam' || onDelete === 'Delete' ? goes('holds no data') : stays('kept with its database');
     }
     if (deletionPolicy !== 'Delete' || state === 'Relinquished') return stays('deletionPolicy: Retain');
     if (keep) return stays('cloudctl.io/resource-policy: keep');
     if (type === 'kms') {
       const users = ledger.filter((user) => user.type !== 'kms' && entry.arn && user.kmsKeyARN === entry.arn);
       const holders = users.filter((user) => !fateOf(user).goes).map((user) => `${user.type}/${user.name}`);
-      return holders.length > 0 ? stays(`encrypts ${holders.join(', ')}`) : goes('last; KMS keeps it for 30 more days');
+      return holders.length > 0
+        ? stays(`encrypts ${holders.join(', ')}`)
+        : goes('last, unless it was adopted; KMS keeps it for 30 more days');
     }
     if (forceAll || entry.force) return goes('at once, WITH ALL THAT IT HOLDS');
-    if (type === 'cloudformation') return goes('only with force: until then it holds up the teardown');
+    if (type === 'cloudformation') return stays('a stack is deleted only with force');
     return goes('after ten quiet minutes, and only if empty');
   };
 
