@@ -1,6 +1,6 @@
 // IAM policy documents, written as AWS and the provider return them: lists of one as scalars, keys in order.
 
-import { fieldsOf, isFields, itemsOf, jsonOf, ordered, textsOf } from '../crossplane/fields.ts';
+import { fieldsOf, isFields, itemsOf, jsonOf, ordered, shown, textsOf } from '../crossplane/fields.ts';
 import type { Fields } from '../crossplane/protocol.ts';
 import type { Permission } from '../report.ts';
 
@@ -36,7 +36,7 @@ export function statementsOf(document: unknown): Fields[] {
 }
 
 /** The statements that this function and cloudctl-operator write into resource and key policies. */
-export const isOurs = (statement: Fields): boolean => String(statement.Sid).startsWith('cloudctl-');
+export const isOurs = (statement: Fields): boolean => shown(statement.Sid).startsWith('cloudctl-');
 
 export const foreignStatements = (document: unknown): Fields[] =>
   statementsOf(document)
@@ -45,7 +45,7 @@ export const foreignStatements = (document: unknown): Fields[] =>
 
 function meaning(value: unknown): string {
   if (Array.isArray(value)) return value.length === 1 ? meaning(value[0]) : `[${value.map(meaning).sort().join()}]`;
-  if (!isFields(value)) return JSON.stringify(String(value));
+  if (!isFields(value)) return JSON.stringify(shown(value));
   const keys = Object.keys(value).filter((key) => value[key] !== '');
   if (keys.length === 1 && meaning(value.AWS) === '"*"') return '"*"';
   return `{${keys.sort().map((key) => `${key}:${meaning(value[key])}`)}}`;
@@ -54,7 +54,7 @@ function meaning(value: unknown): string {
 /** Whether AWS holds the wanted document. Of a resource policy only our statements count: AWS may reword others. */
 export function isInForce(live: unknown, wanted: string): boolean {
   if (live === wanted) return true;
-  const own = wanted.includes('"cloudctl-') || String(live).includes('"cloudctl-');
+  const own = wanted.includes('"cloudctl-') || shown(live).includes('"cloudctl-');
   const read = (document: unknown): string =>
     meaning(statementsOf(document).filter((statement) => !own || isOurs(statement)));
   return typeof live === 'string' && read(live) === read(wanted);

@@ -1,0 +1,277 @@
+// Random fleets and histories. APPDEPS_FUZZ_SEED and APPDEPS_FUZZ_RUNS search further than the default does.
+
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { ACCOUNT, app, FLAVOURS, newWorld, ref, settings, share, subnetGroupGrant } from '../support/fleet.ts';
+import {
+  admits,
+  appsAdmittedTo,
+  bucketCalls,
+  CALLS,
+  loginArn,
+  masterSecretOf,
+  may,
+  mayCall,
+  subscriptionOf,
+} from './calls.ts';
+import { Reading, type Team, TYPES, type Type } from './naive.ts';
+import { database } from './scenes.ts';
+
+// The names are prefixes of each other, and two apps share a namespace.
+const IDS = ['a/b', 'a/b-c', 'a-b/c'];
+const KINDS = { sqs: 'Queue', sns: 'Topic', dynamodb: 'Table', s3: 'Bucket', rds: 'Instance' };
+const USERS = ['reader', 'writer'];
+const STACK_ROLE = `arn:aws:iam::${ACCOUNT}:role/stacks`;
+
+const some = (calls, names: string) => names.split(' ').map((name) => [name, calls[name]]);
+const QUESTIONS = {
+  sqs: some(CALLS.sqs, 'SendMessage ReceiveMessage'),
+  sns: some(CALLS.sns, 'Publish GetTopicAttributes'),
+  dynamodb: some(CALLS.dynamodb, 'QueryIndex PutItem'),
+  s3: [
+    ...some(bucketCalls('in/eu/a'), 'GetObject DeleteObject'),
+    ...some(bucketCalls('in/a'), 'ListObjectsV2'),
+    ...some(bucketCalls('out/a'), 'PutObject'),
+  ],
+  rds: [],
+};
+
+const likely = fc.constantFrom(true, true, true, false);
+const who = fc.nat(IDS.length - 1);
+const type = fc.constantFrom(...TYPES, 'rds');
+const terms = fc.record({
+  access: fc.constantFrom('ReadOnly', 'ReadWrite', 'WriteOnly'),
+  prefix: fc.constantFrom(undefined, 'in/', 'in/eu/', 'out/'),
+  dbUser: fc.constantFrom(undefined, ...USERS, ...USERS),
+});
+const perApp = (one) => fc.tuple(...IDS.map(() => one));
+const perType = (one) => fc.record(Object.fromEntries(TYPES.map((name) => [name, one])));
+const optional = (fields) => fc.record(fields, { requiredKeys: [] });
+
+const blueprint = fc.record({
+  grants: perType(perApp(fc.option(terms, { freq: 4 }))),
+  consumes: perType(perApp(likely)),
+  subscribesTo: perApp(likely),
+  alarmsTo: fc.option(who, { freq: 3 }),
+  notifies: fc.boolean(),
+  keys: perType(fc.constantFrom('none', 'none', 'dedicated', 'shared')),
+  adopts: perType(fc.constantFrom(false, false, false, true)),
+  observes: fc.boolean(),
+  stack: fc.boolean(),
+  filter: optional({ rawDelivery: fc.boolean(), filterPolicy: fc.constant({ kind: ['paid'] }) }),
+  sqs: optional({
+    overrides: optional({
+      messageRetentionSeconds: fc.integer({ min: 60, max: 1_209_600 }),
+      delaySeconds: fc.nat(900),
+      receiveWaitTimeSeconds: fc.nat(20),
+    }),
+  }),
+  dynamodb: optional({
+    partitionKeyType: fc.constantFrom('String', 'Number', 'Binary'),
+    indexes: fc.constant([
+      { name: 'by-date', partitionKey: 'day', sortKey: 'at', sortKeyType: 'Number', projection: 'KeysOnly' },
+    ]),
+    ttlAttribute: fc.constant('expires'),
+    overrides: fc.constant({ billingMode: 'Provisioned', readCapacity: 2, writeCapacity: 3 }),
+  }),
+  s3: optional({ cors: fc.constant([{ allowedOrigins: ['https://example.com'], allowedMethods: ['PUT'] }]) }),
+});
+
+const event = fc
+  .record({
+    what: fc.constantFrom(
+      ...'grant grant grant grant revoke revoke consume subscribe declare pause pause delete'.split(' '),
+    ),
+    actor: who,
+    other: fc.constantFrom(1, 2),
+    type,
+    terms,
+  })
+  .map((one) => (one.type === 'rds' && /grant|revoke/.test(one.what) ? { ...one, actor: 0 } : one));
+
+/** Only the terms that the type takes. */
+function termsFor(on: Type, { access, prefix, dbUser }) {
+  const readable = access === 'WriteOnly' && (on === 'dynamodb' || on === 'rds') ? 'ReadWrite' : access;
+  return { access: readable, ...(on === 's3' && prefix && { prefix }), ...(on === 'rds' && dbUser && { dbUser }) };
+}
+
+/** The first app alone has a database. */
+const typesOf = (id: string) => TYPES.filter((one) => one !== 'rds' || id === IDS[0]);
+
+function teamOf(plan, id: string): Team {
+  const others = IDS.map((other, index) => [other, index] as const).filter(([other]) => other !== id);
+  const grants = (on) =>
+    others.flatMap(([other, at]) => (plan.grants[on][at] ? [[other, termsFor(on, plan.grants[on][at])]] : []));
+  return {
+    id,
+    applied: true,
+    paused: false,
+    owns: Object.fromEntries(typesOf(id).map((on) => [on, Object.fromEntries(grants(on))])),
+    consumes: new Set(
+      TYPES.flatMap((on) => others.filter(([, at]) => plan.consumes[on][at]).map(([other]) => `${other} ${on}`)),
+    ),
+    subscribesTo: new Set(IDS.filter((_, at) => plan.subscribesTo[at])),
+    alarmsTo: plan.alarmsTo === null ? undefined : IDS[plan.alarmsTo],
+    notifies: plan.notifies,
+  };
+}
+
+function manifestOf(team: Team, plan) {
+  const notifications = team.notifies && team.owns.sqs ? [{ events: ['s3:ObjectCreated:*'], queue: 'main' }] : [];
+  const own = {
+    sqs: { ...plan.sqs, subscribesTo: [...team.subscribesTo].map((id) => ref(`${id}/main`, plan.filter)) },
+    sns: {},
+    dynamodb: { ...plan.dynamodb, partitionKey: 'id' },
+    s3: { ...plan.s3, notifications },
+    rds: database(),
+  };
+  const spec: any = { kms: { resources: [{ name: 'shared' }] } };
+  for (const on of TYPES) {
+    const encryption = { dedicated: { enabled: true }, shared: { kmsKeyRef: 'shared' } }[plan.keys[on]];
+    const adopted = plan.adopts[on] &&
+      on !== 'rds' && { externalName: `old-${on}-${IDS.indexOf(team.id)}`, adopt: true };
+    const sharedWith = Object.entries(team.owns[on] ?? {}).map(([id, { access, ...more }]) => share(id, access, more));
+    spec[on] = {
+      resources: team.owns[on]
+        ? [{ name: 'main', ...own[on], ...(encryption && { encryption }), ...adopted, sharedWith }]
+        : [],
+      consumes: [...team.consumes]
+        .filter((one) => one.endsWith(` ${on}`))
+        .map((one) => ref(`${one.split(' ')[0]}/main`)),
+    };
+  }
+  if (plan.observes) spec.sns.resources.push({ name: 'seen', externalName: 'old-common', observeOnly: true });
+  if (plan.stack)
+    spec.cloudformation = { stacks: [{ name: 'extra', template: '{"Resources":{"A":{"Type":"AWS::SNS::Topic"}}}' }] };
+  if (team.alarmsTo) spec.alarms = { enabled: true, snsTopicRef: ref(`${team.alarmsTo}/main`) };
+  return app(team.id, spec);
+}
+
+/** Changes the team, and says whether it did. A paused app is not edited, and the database's owner is never paused. */
+function play(team: Team, { what, actor, other, type: drawn, terms: given }): boolean {
+  const [to, on] = [IDS[(actor + other) % IDS.length], typesOf(team.id).includes(drawn) ? drawn : 'sns'];
+  const toggle = (set: Set<string>, item: string) => set.delete(item) || set.add(item);
+  if (!team.applied) team.applied = true;
+  else if (what === 'pause' && actor > 0) team.paused = !team.paused;
+  else if (team.paused) return false;
+  else if (what === 'delete') team.applied = false;
+  else if (what === 'consume') toggle(team.consumes, `${to} ${drawn}`);
+  else if (what === 'subscribe') toggle(team.subscribesTo, to);
+  else if (!team.owns[on]) team.owns[on] = {};
+  else if (what === 'declare') delete team.owns[on];
+  else if (what === 'revoke') delete team.owns[on][to];
+  else team.owns[on][to] = termsFor(on, given);
+  return true;
+}
+
+/** Each question with the answer of the simulator, and with that of the naive reading. */
+async function* answers(world, teams: Team[], reading: Reading, alarms: Map<Team, string>) {
+  const tagged = (team, kind) => world.cloud.all(kind).filter(({ tags }) => tags['cloudctl.io/owner'] === team.id);
+  const find = (team, on) => {
+    const [resource, ...others] = tagged(team, KINDS[on]);
+    expect([resource?.kind, others]).toEqual([KINDS[on], []]);
+    return resource.arn;
+  };
+  for (const team of teams) {
+    const alarm = tagged(team, 'MetricAlarm').find(({ name }) => name.includes('#age'));
+    if (alarm) alarms.set(team, alarm.arn);
+  }
+  for (const owner of teams) {
+    const [effects, topic] = [reading.of(owner), find(owner, 'sns')];
+    yield [
+      `${owner.id}'s bucket notifies`,
+      await admits(world, find(owner, 'sqs'), find(owner, 's3')),
+      effects.queueAdmitsBucket,
+    ];
+    for (const team of teams) {
+      const about = (what) => `${team.id} ${what} of ${owner.id}`;
+      for (const on of typesOf(owner.id)) {
+        for (const [name, call] of QUESTIONS[on])
+          yield [
+            about(`${name} on the ${on}`),
+            await mayCall(world, team.id, find(owner, on), call),
+            reading.allows(team, owner, on, call),
+          ];
+      }
+      const queue = find(team, 'sqs');
+      yield [
+        about('subscribes to the topic'),
+        subscriptionOf(world, topic, queue) !== undefined,
+        effects.subscribers.includes(team.id),
+      ];
+      yield [
+        about('admits the topic'),
+        await admits(world, queue, topic),
+        reading.of(team).queueAdmitsTopicsOf.includes(owner.id),
+      ];
+      if (alarms.has(team))
+        yield [
+          about('alarms the topic'),
+          await admits(world, topic, alarms.get(team)!),
+          effects.topicAdmitsAlarmsOf.includes(team.id),
+        ];
+      if (owner !== teams[0]) continue;
+      const instance = find(owner, 'rds');
+      yield [
+        about('reaches the database'),
+        appsAdmittedTo(world, instance).includes(team.id),
+        effects.databaseClients.includes(team.id),
+      ];
+      const secret = await may(world, team.id, 'secretsmanager:GetSecretValue', masterSecretOf(world, instance));
+      yield [about('reads the secret'), secret, team === owner && `${owner.id} rds` in effects.role];
+      for (const user of USERS) {
+        const login = await may(world, team.id, 'rds-db:connect', loginArn(world, instance, user));
+        yield [about(`is ${user} in the database`), login, reading.loginOf(team, owner) === user];
+      }
+    }
+  }
+}
+
+const history = fc.array(event, { minLength: 20, maxLength: 20 });
+const SETTINGS = settings({
+  reclaimPreviousIncarnation: true,
+  externalNames: ['old-*'],
+  cloudformationRoleArns: [STACK_ROLE],
+});
+
+it.each(FLAVOURS)(
+  'Invariants 4 and 5: after each step, IAM allows exactly what the specs say (%s)',
+  async (flavour) => {
+    const changes: string[] = [];
+    const property = fc.asyncProperty(perApp(blueprint), history, async (plans, events) => {
+      const teams = IDS.map((id, index) => teamOf(plans[index], id));
+      const [reading, alarms, last] = [new Reading(teams), new Map(), new Map()];
+      const world = newWorld({ flavour, prefetch: true, presume: ['subnetGroups', 'externalNames'] }, SETTINGS);
+      async function check(when: string) {
+        world.settle();
+        reading.settle();
+        const wrong: string[] = [];
+        for await (const [question, actual, predicted] of answers(world, teams, reading, alarms)) {
+          if (actual !== predicted) wrong.push(`${question}: ${actual}`);
+          if (last.get(question) === !actual) changes.push(`to ${actual}`);
+          last.set(question, actual);
+        }
+        expect(wrong, when).toEqual([]);
+      }
+
+      world.apply(subnetGroupGrant('private', ['a']), ...teams.map((team, index) => manifestOf(team, plans[index])));
+      await check('at the start');
+      for (const [index, step] of events.entries()) {
+        const team = teams[step.actor];
+        if (!play(team, step)) continue;
+        if (team.applied) world.apply(manifestOf(team, plans[step.actor])).pause(team.id, team.paused);
+        else world.delete(team.id);
+        await check(`after step ${index}, ${JSON.stringify(step)}`);
+      }
+    });
+    const seed = Number(process.env.APPDEPS_FUZZ_SEED ?? 1) + FLAVOURS.indexOf(flavour);
+    await fc.assert(property, {
+      seed,
+      numRuns: Number(process.env.APPDEPS_FUZZ_RUNS ?? 2),
+      endOnFailure: true,
+      unbiased: true,
+    });
+    // The histories must have given and taken access: agreeing on an answer that never changes would prove little.
+    expect([...new Set(changes)].sort()).toEqual(['to false', 'to true']);
+  },
+);
