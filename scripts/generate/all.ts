@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import * as definitions from './definitions.ts';
 import * as editorSchema from './editor-schema.ts';
 import * as fieldsDoc from './fields-doc.ts';
+import * as iamDoc from './iam-doc.ts';
 import * as reasonsDoc from './reasons-doc.ts';
 import * as settingsDoc from './settings-doc.ts';
 
@@ -14,6 +15,7 @@ const GENERATORS: readonly { files(): Record<string, string> }[] = [
   definitions,
   editorSchema,
   fieldsDoc,
+  iamDoc,
   reasonsDoc,
   settingsDoc,
 ];
