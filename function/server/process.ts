@@ -1,5 +1,6 @@
 // The server as a process: its log, its signals and its exit code.
 
+import { setFlagsFromString } from 'node:v8';
 import { type Logger, pino } from 'pino';
 import { faultOf } from './call.ts';
 import { type Address, formatAddress, type GivenFlags, resolveOptions, StartError } from './options.ts';
@@ -7,6 +8,7 @@ import { type Parts, startServer } from './server.ts';
 
 /** Serves until SIGTERM or SIGINT, and then ends the process. */
 export async function serveUntilStopped(flags: GivenFlags, parts: Parts): Promise<never> {
+  keepHeapSmall();
   const log = createLog();
   // Node's own report of a crash prints the error's message and fields, which may hold part of a request.
   process.on('uncaughtException', (error) => {
@@ -47,6 +49,17 @@ export async function serveUntilStopped(flags: GivenFlags, parts: Parts): Promis
     process.stderr.write(`error: ${error.message}\n`);
     return process.exit(error.exitCode);
   }
+}
+
+/**
+ * Nothing of a call outlives it, yet under steady load V8 grows its young generation to the maximum and lets the old one
+ * reach four times what is live. These two flags are read at each collection, so they work after start-up. Whoever
+ * sizes the heap through Node's own options is left to it.
+ */
+function keepHeapSmall(): void {
+  if (/semi[-_]space|heap[-_]growing/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) return;
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=50');
 }
 
 function createLog(): Logger {

@@ -7,34 +7,43 @@ export interface Key {
   readonly rank: number;
 }
 
-interface CachedKey extends Key {
-  readonly bytes: Uint8Array;
-}
+const SLOTS = 2048;
+const MAX_WORDS = 16;
 
-const SLOTS = 4096;
-const LONGEST = 64;
-const cache = new Array<CachedKey | undefined>(SLOTS).fill(undefined);
+// The cache has a fixed size: a newcomer replaces whatever had its slot. Names are spelt in words of four bytes.
+const keys = new Array<Key | undefined>(SLOTS).fill(undefined);
+const lengths = new Uint8Array(SLOTS);
+const spellings = new Int32Array(SLOTS * MAX_WORDS);
+const spelling = new Int32Array(MAX_WORDS);
 
-/** The key spelt by these bytes. The cache has a fixed size: a newcomer replaces whatever had its slot. */
-export function keyAt(bytes: Buffer, start: number, end: number): Key {
+/** The key spelt by these bytes. `view` is a view of the same bytes. */
+export function keyAt(bytes: Buffer, view: DataView, start: number, end: number): Key {
   const length = end - start;
-  if (length === 0 || length > LONGEST) return newKey(bytes.toString(undefined, start, end), new Uint8Array());
+  if (length === 0 || length > 4 * MAX_WORDS) return newKey(bytes.toString(undefined, start, end));
+  let words = 0;
   let hash = length;
-  for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + (bytes[at] as number)) | 0;
-  const slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
-  const cached = cache[slot];
-  if (cached?.bytes.length === length) {
-    const known = cached.bytes;
-    let same = 0;
-    while (same < length && known[same] === bytes[start + same]) same++;
-    if (same === length) return cached;
+  for (let at = start; at < end; at += 4) {
+    let word = 0;
+    if (at + 4 <= end) word = view.getInt32(at, true);
+    else for (let tail = at; tail < end; tail++) word = (word << 8) | (bytes[tail] as number);
+    spelling[words++] = word;
+    hash = Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
   }
-  const key = newKey(bytes.toString(undefined, start, end), new Uint8Array(bytes.subarray(start, end)));
-  cache[slot] = key;
+  const slot = (hash >>> 16) & (SLOTS - 1);
+  const base = slot * MAX_WORDS;
+  if (lengths[slot] === length) {
+    let same = 0;
+    while (same < words && spellings[base + same] === spelling[same]) same++;
+    if (same === words) return keys[slot] as Key;
+  }
+  const key = newKey(bytes.toString(undefined, start, end));
+  keys[slot] = key;
+  lengths[slot] = length;
+  spellings.set(spelling, base);
   return key;
 }
 
-function newKey(name: string, bytes: Uint8Array): CachedKey {
+function newKey(name: string): Key {
   let rank = 0;
   let ascii = true;
   for (let index = 0; index < 6; index++) {
@@ -42,7 +51,7 @@ function newKey(name: string, bytes: Uint8Array): CachedKey {
     ascii &&= code < 0x80;
     rank = rank * 0x100 + (ascii ? code : 0xff);
   }
-  return { name, rank, bytes };
+  return { name, rank };
 }
 
 export function comesAfter(a: Key, b: Key): boolean {

@@ -34,6 +34,7 @@ const LIST = 50;
 const FEW = 48;
 
 export class StructReader extends Reader {
+  private readonly view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
   private budget = MAX_VALUES;
   // The fields of every struct that is being read, innermost last.
   private readonly keys: Key[] = [];
@@ -68,7 +69,7 @@ export class StructReader extends Reader {
         this.position = valueEnd;
       } else this.skip(tag, end);
     }
-    const key = keyAt(this.bytes, keyStart, keyEnd);
+    const key = keyAt(this.bytes, this.view, keyStart, keyEnd);
     const inside = omit?.get(key.name);
     if (inside === 'all') return;
     this.position = valueStart;
