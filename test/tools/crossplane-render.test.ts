@@ -1,0 +1,120 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { afterAll, describe, expect, it } from 'vitest';
+import { stringify } from 'yaml';
+import { parseManifests, ROOT, readManifests, yamlFiles } from '../e2e/harness/manifests.ts';
+import { launch } from '../server/launch.ts';
+import { lacks, tool } from '../support/tools.ts';
+
+const needs = { programs: ['crossplane', 'crossplane-core'], folders: ['APPDEPS_CRDS_DIR'] };
+const apps = yamlFiles(join(ROOT, 'examples'))
+  .filter((file) => readManifests(file)[0]?.kind === 'AppDependencies')
+  .map((file) => relative(ROOT, file));
+
+/** The arguments of the command in the docs, so that what is tested is what a user types. */
+function documentedArguments(): string[] {
+  const page = readFileSync(join(ROOT, 'docs/testing.md'), 'utf8');
+  const [, line] = /^\.tools\/bin\/crossplane (render (?:.*\\\n)*.*)$/m.exec(page)!;
+  return line.split(/[\s\\]+/);
+}
+
+describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane render', () => {
+  let home;
+  afterAll(() => home && rmSync(home, { recursive: true, force: true }));
+
+  function scratch(name, text) {
+    home ??= mkdtempSync(join(tmpdir(), 'appdeps-render-'));
+    writeFileSync(join(home, name), text);
+    return join(home, name);
+  }
+
+  function crossplane(args) {
+    const env = { HOME: dirname(scratch('empty', '')) };
+    return spawnSync(tool('crossplane'), args, { cwd: ROOT, env, encoding: 'utf8', maxBuffer: 2 ** 26 });
+  }
+
+  /** Starts `appdeps serve` for this test, and gives a way to run the command with some of its words replaced. */
+  async function renderer() {
+    const { port } = await launch(join(ROOT, 'function/cli/main.ts'), ['serve', '--insecure']).listening();
+    return (replacements: Record<string, string>) => {
+      const words = { ...replacements, '.tools/bin/crossplane-core': tool('crossplane-core') };
+      const { status, stdout, stderr } = crossplane([
+        ...documentedArguments().map((word) => words[word] ?? word),
+        `--function-annotations=render.crossplane.io/runtime-development-target=127.0.0.1:${port}`,
+        '--timeout=5m',
+      ]);
+      expect(status, stderr).toBe(0);
+      return parseManifests(stdout);
+    };
+  }
+
+  function validate(flavour, objects) {
+    const crds = join(process.env.APPDEPS_CRDS_DIR!, 'provider-aws-v2.6.0', flavour === 'claim' ? 'cluster' : flavour);
+    // EKS brings this one kind, and there is no schema of it here.
+    const known = objects.filter(({ kind }) => kind !== 'SecurityGroupPolicy');
+    const file = scratch('rendered.yaml', known.map((object) => stringify(object, { version: '1.1' })).join('---\n'));
+    const offline = ['--crossplane-image=', '--error-on-missing-schemas', '--skip-success-results'];
+    return crossplane(['resource', 'validate', `apis/${flavour}.yaml,${crds}`, file, ...offline]);
+  }
+
+  function expectConverged([composite, ...composed], label) {
+    expect(composite.status, label).toMatchObject({ phase: 'Ready', message: '' });
+    expect(composed.find(({ kind }) => kind === 'ConfigMap').data, label).not.toEqual({});
+    expect(
+      composed.flatMap(({ spec }) => spec?.managementPolicies),
+      label,
+    ).toContain('Update');
+  }
+
+  it('shows every example converged, and the CLI finds its output valid', async () => {
+    const render = await renderer();
+    const output = [];
+    expect(apps.length).toBeGreaterThan(10);
+    for (const file of apps) {
+      const objects = render({ 'examples/checkout/app.yaml': file, 'examples/checkout': dirname(file) });
+      expect(objects[0].metadata.name).toBe(readManifests(join(ROOT, file))[0].metadata.name);
+      expectConverged(objects, file);
+      output.push(...objects);
+    }
+    const { status, stdout } = validate('namespaced', output);
+    expect(stdout).toMatch(/^Total \d{3,} resources: 0 missing schemas, \d+ success cases, 0 failure cases$/m);
+    expect(status).toBe(0);
+
+    const queue = output.find(({ kind }) => kind === 'Queue');
+    queue.spec.forProvider.visibilityTimeout = 30;
+    expect(validate('namespaced', [queue])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('visibilityTimeout'),
+    });
+  });
+
+  it('shows the composite of a claim converged', async () => {
+    const [{ apiVersion, kind, metadata, spec }] = readManifests(join(ROOT, 'examples/checkout/app.yaml'));
+    const composite = {
+      apiVersion,
+      kind: 'XAppDependencies',
+      metadata: { name: `${metadata.name}-x7k2p` },
+      spec: { ...spec, claimRef: { apiVersion, kind, ...metadata } },
+    };
+    const objects = (await renderer())({
+      'examples/checkout/app.yaml': scratch('composite.yaml', stringify(composite)),
+      'apis/namespaced.yaml': 'apis/claim.yaml',
+      'compositions/namespaced.yaml': 'compositions/claim.yaml',
+    });
+    expectConverged(objects, 'claim');
+    expect(objects.find((object) => object.kind === 'Queue').spec.deletionPolicy).toBe('Orphan');
+    const { status, stdout } = validate('claim', objects);
+    expect(status, stdout).toBe(0);
+  });
+
+  it('shows only probes without the preview key', async () => {
+    const render = await renderer();
+    const managed = render({ 'deps.cloudctl.io/preview=true': 'deps.cloudctl.io/preview=false' }).filter(
+      ({ apiVersion }) => apiVersion.includes('.upbound.io/'),
+    );
+    expect(managed.length).toBeGreaterThan(0);
+    for (const { spec } of managed) expect(spec.managementPolicies).toEqual(['Observe']);
+  });
+});
