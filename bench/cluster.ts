@@ -20,9 +20,9 @@ function count(text: string): number {
 
 const options = new Command('npm run bench:cluster --')
   .addOption(new Option('--flavour <flavour>').choices(['namespaced', 'claim']).default('namespaced'))
-  .option('--revocations <count>', 'how often to revoke a paused consumer, before the fleet is applied', count, 5)
+  .option('--revocations <count>', 'how often to revoke a paused consumer, before the fleet is applied', count, 3)
   .option('--apps <count>', 'how many copies of the checkout example to apply at once', count, 100)
-  .option('--rest <seconds>', 'how long to count requests once all is quiet', count, 600)
+  .option('--rest <seconds>', 'how long to count requests once all is quiet', count, 300)
   .option('--burst <tokens>', "Crossplane's --circuit-breaker-burst, if not its default", count)
   .parse()
   .opts();
@@ -115,10 +115,8 @@ async function converge(stack: OwnedStack): Promise<void> {
 }
 
 async function rest(stack: OwnedStack): Promise<void> {
-  const responsive = async () =>
-    (await stack.kube.list(APP)).every((object) => condition(object, 'Responsive')?.status !== 'False');
-  await sleep(30_000);
-  await until('every circuit breaker to be closed', responsive, { seconds: 1800, everyMs: 10_000 });
+  // The function keeps its TTL short for six minutes after an app's circuit breaker opens.
+  await sleep((await counters(stack)).breakers > 0 ? 390_000 : 60_000);
   const before = await counters(stack);
   await sleep(options.rest * 1000);
   const after = await counters(stack);

@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { appMay } from '../support/iam.ts';
 import { lacks } from '../support/tools.ts';
-import { app, apply, composed, connection, deploy, ledgerEntry, untilApp } from './harness/apps.ts';
+import { app, apply, composed, connection, deploy, ledgerEntry, ready, untilApp } from './harness/apps.ts';
 import { CONTROL_PLANE } from './harness/shared.ts';
 import { awsNow, story } from './harness/story.ts';
 import { until } from './harness/until.ts';
@@ -28,8 +28,10 @@ describe.skipIf(lacks('the lifecycle on a control plane', CONTROL_PLANE))('an en
       'SQS_KEPT_URL',
     ]);
 
-    const [resumed] = await deploy(stack, shop(orders));
-    expect(ledgerEntry(resumed, 'sqs', 'orders')).toMatchObject({ arn, state: 'Verified', kmsKeyARN: key });
+    await apply(stack, shop(orders));
+    await untilApp(stack, shop(), 'to resume', (a) => ledgerEntry(a, 'sqs', 'orders').state === 'Verified');
+    const resumed = await ready(stack, shop());
+    expect(ledgerEntry(resumed, 'sqs', 'orders')).toMatchObject({ arn, kmsKeyARN: key });
     expect(await connection(stack, shop())).toHaveProperty('SQS_ORDERS_URL', before.attributes.url);
     expect(await mayReceive()).toBe(true);
     expect(await stack.controls.awsResource(arn)).toMatchObject({

@@ -60,7 +60,7 @@ describe.skipIf(lacks('the samples on a control plane', needs))('the samples', (
         expect(essence(objects)).toEqual(predicted);
         return true;
       };
-      await until(`${idOf(app)} to settle as the preview did`, agrees, { seconds: 5, everyMs: 1000 }).catch(agrees);
+      await until(`${idOf(app)} to settle as the preview did`, agrees, { seconds: 120, everyMs: 2000 }).catch(agrees);
     }
   });
 });

@@ -47,7 +47,12 @@ export async function explain(stack: Stack, ref: Ref): Promise<string> {
   return lines.join('\n');
 }
 
-const isCurrent = (object: any) => condition(object, 'Synced')?.observedGeneration === object.metadata.generation;
+/** Crossplane can stamp Synced with the generation of an edit made during the reconcile. The function's stamp is exact. */
+function isCurrent(object: any): boolean {
+  const stamp = object.metadata.namespace && !object.spec.resourceRef ? object.status.observedGeneration : undefined;
+  return (stamp ?? condition(object, 'Synced')?.observedGeneration) === object.metadata.generation;
+}
+
 const verdictOf = ({ status }: any) => [status.phase, status.reason, status.managedResources];
 
 /** Waits until the function has answered the app's present spec and the check holds, and returns the app. */
