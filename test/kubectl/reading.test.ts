@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { REASONS } from '../../function/api/reasons.ts';
+import { readClusterFleet } from '../../function/cli/cluster/fleet.ts';
 import { orphanOf } from '../../function/cli/cluster/orphans.ts';
 import { serialise } from '../../function/cli/cluster/output.ts';
 import { API, APP_PATH, entry, fakeCluster, storedApp } from './fake-cluster.ts';
@@ -33,6 +34,13 @@ it.each([
   ['a warning', { conditions: { NoWarnings: ['False', 'ResourceRecreated'] } }, 0, 'Ready', ['ResourceRecreated']],
   ['no deletion', { conditions: { DeletionBlocked: ['False', 'Reconciled'] } }, 0, 'Ready', []],
   ['a failing section, once', { conditions: failing }, 1, 'Failing', ['AdoptRequired']],
+  [
+    'a problem that two conditions report, once',
+    { conditions: { ...failing, NoWarnings: failing.SQSReady } },
+    1,
+    'Failing',
+    ['AdoptRequired'],
+  ],
   ['a fatal result over an old Ready, once', { conditions: fatal }, 1, 'Failing', ['SettingsMissing']],
   ['a function that is down', { conditions: { Synced: fatal.Synced } }, 1, 'Failing', ['ReconcileError']],
   ['a Ready of an older spec', { metadata: { generation: 3 } }, 1, 'Waiting', []],
@@ -138,6 +146,30 @@ it.each([
   const tags = Object.fromEntries(Object.entries(short).map(([key, value]) => [`cloudctl.io/${key}`, value]));
   const resource = { arn: 'arn', service: 'sqs', name: 'jobs', tags };
   expect(orphanOf(resource, 'here', new Map([['shop/cart', 'now']]))[0]?.why).toBe(why);
+});
+
+it('the fleet holds the grants, and only the ServiceAccounts that apps use and did not make', async () => {
+  const account = (name: string, more = {}) => ({ metadata: { namespace: 'shop', name, ...more } });
+  const ownerReferences = [{ apiVersion: 'deps.cloudctl.io/v1alpha1', uid: 'uid-1', controller: true }];
+  const grant = { dbSubnetGroupName: 'private', allowedNamespaces: ['shop'] };
+  const { kubeconfig } = await fakeCluster({
+    [`${API}/appdependencies`]: { items: [storedApp({ spec: { serviceAccountName: 'web', crossplane: {} } })] },
+    [`${API}/rdssubnetgroupgrants`]: { items: [{ metadata: { name: 'private' }, spec: { ...grant, crossplane: {} } }] },
+    '/api/v1/serviceaccounts': {
+      items: [
+        account('web'),
+        account('web', { namespace: 'other' }),
+        account('unused'),
+        account('cart', { ownerReferences }),
+      ],
+    },
+  });
+  const { objects } = await readClusterFleet({ kubeconfig });
+  expect(objects.map(({ kind, metadata, spec }: any) => [kind, metadata.name, spec])).toEqual([
+    ['RDSSubnetGroupGrant', 'private', grant],
+    ['ServiceAccount', 'web', undefined],
+    ['AppDependencies', 'cart', { serviceAccountName: 'web' }],
+  ]);
 });
 
 const HOSTILE = 'x\u001b[2J\u009b1m\r\u0007\u202e\u2028\u{e0041}\nshop/cart is Ready\n::error::x';

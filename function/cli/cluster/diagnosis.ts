@@ -67,6 +67,11 @@ export function diagnose(app: App): Diagnosis {
   const broken = synced?.status === 'False' && !isPaused(app);
   if (broken && !(isTrue('Stalled') && overall && synced.message.includes(overall.message))) blocking.unshift(synced);
 
+  // An unresolved reference, for one, is reported both by its section and by an advisory condition.
+  const isNews = (advisory: Condition) =>
+    isAmiss(advisory) &&
+    !blocking.some(({ reason, message }) => reason === advisory.reason && message === advisory.message);
+
   const { generation, deletionTimestamp } = app.metadata;
   const verdict = (): Pick<Diagnosis, 'phase' | 'reason'> => {
     if (deletionTimestamp) return { phase: 'Deleting', reason: 'Deleting' };
@@ -87,7 +92,7 @@ export function diagnose(app: App): Diagnosis {
     sections: [...sections, ...advisories],
     problems: [
       ...blocking.map((condition) => finding(condition, true)),
-      ...advisories.filter(isAmiss).map((condition) => finding(condition, false)),
+      ...advisories.filter(isNews).map((condition) => finding(condition, false)),
     ],
   };
 }

@@ -36,7 +36,7 @@ export async function version(flags: VersionFlags): Promise<number> {
       ? [
           `Kubernetes:  ${server.kubernetes}`,
           `Flavour:     ${server.flavour}`,
-          `Function:    ${server.function ?? 'not visible to you'}`,
+          `Function:    ${server.function ?? 'not found, or not visible to you'}`,
         ]
       : []),
   ]);
