@@ -5,12 +5,12 @@ import { planOf } from '../../function/cli/plan/plan.ts';
 import { readManifests } from '../../function/manifests/read.ts';
 import { Cloud } from '../../function/preview/aws/cloud.ts';
 import { app, FLAVOURS, REGION, ref, settings, share } from '../support/fleet.ts';
-import { appMay, identityPolicies } from '../support/iam.ts';
+import { appMay, identityPolicies, roleOf } from '../support/iam.ts';
 
 const APPS = ['a/one', 'b/two', 'b/three'];
 const TYPES = ['sqs', 'sns', 's3', 'dynamodb'];
 const SEED = Number(process.env.APPDEPS_SEED ?? 9);
-const RUNS = Number(process.env.APPDEPS_RUNS ?? 10);
+const RUNS = Number(process.env.APPDEPS_RUNS ?? 14);
 
 const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 4 });
 const grant = fc.record({
@@ -30,9 +30,11 @@ const sections = fc.tuple(
 );
 const draft = fc.option(fc.record({ sections, paused: fc.constantFrom(false, false, false, true) }), {
   nil: undefined,
-  freq: 8,
+  freq: 5,
 });
 const fleet = fc.tuple(...APPS.map(() => draft));
+const SAME = 'same';
+const edits = fc.tuple(...APPS.map(() => fc.oneof({ arbitrary: draft, weight: 2 }, fc.constant(SAME))));
 
 function section(id, type, { entry, consumes }) {
   const sharedWith = APPS.flatMap((other, index) => {
@@ -86,9 +88,13 @@ async function simulatedChanges(before: Cloud, after: Cloud): Promise<string[]> 
   const actions = new Set<string>(policies.flatMap(({ policy }) => policy.Statement.flatMap(({ Action }) => Action)));
   const resources = new Map([...before.all(), ...after.all()].map((resource) => [resource.arn, resource]));
   const changes = new Set<string>();
+  const sameQuestion = (id, arn) =>
+    before.get(arn) === after.get(arn) &&
+    roleOf({ cloud: before }, id) === roleOf({ cloud: after }, id) &&
+    [...before.all('Policy'), ...after.all('Policy')].length === 0;
   for (const resource of resources.values()) {
     for (const action of [...actions].filter((name) => name.startsWith(`${SERVICES[resource.kind]}:`))) {
-      for (const id of APPS) {
+      for (const id of APPS.filter((it) => !sameQuestion(it, resource.arn))) {
         for (const [arn, context] of callsOn(resource, action)) {
           const may = async (cloud) =>
             cloud.get(resource.arn) !== undefined && (await appMay({ cloud }, id, action, arn, context as any));
@@ -114,7 +120,8 @@ function reversed(value) {
 describe('appdeps plan, on random fleets', () => {
   it('reports exactly the changes of access that the IAM simulator finds', async () => {
     const seen = new Set<string>();
-    const property = fc.asyncProperty(fleet, fleet, fc.constantFrom(...FLAVOURS), async (from, to, flavour) => {
+    const property = fc.asyncProperty(fleet, edits, fc.constantFrom(...FLAVOURS), async (from, changes, flavour) => {
+      const to = changes.map((change, index) => (change === SAME ? from[index] : change));
       const clouds: Cloud[] = [];
       const inspect = (world) => clouds.push(new Cloud('simulated', world.cloud.snapshot()));
       const { apps } = planOf(manifestsOf(from), manifestsOf(to), { flavour, prune: true, inspect });
@@ -128,7 +135,16 @@ describe('appdeps plan, on random fleets', () => {
     });
     await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
     expect([...seen]).toEqual(
-      expect.arrayContaining(['gained own', 'gained shared', 'lost own', 'lost shared', 'partly', 'added', 'removed']),
+      expect.arrayContaining([
+        'gained own',
+        'gained shared',
+        'lost own',
+        'lost shared',
+        'partly',
+        'added',
+        'removed',
+        'unchanged',
+      ]),
     );
   });
 
