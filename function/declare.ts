@@ -35,7 +35,8 @@ function keysStillInUse(
     if (name === undefined || unit.record?.phase !== 'managed' || declared.has(unitId('kms', name))) continue;
     const key = units.get(unitId('kms', name));
     if (
-      key?.record?.phase !== 'managed' ||
+      !(key?.record?.verified || key?.record?.phase === 'managed') ||
+      key.record.phase === 'gone' ||
       keys.has(name) ||
       isHeld(context, key) ||
       !(declared.has(unit.id) || isHeld(context, unit))

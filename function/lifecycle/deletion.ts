@@ -6,7 +6,9 @@ import type { Answer, EmptinessQuery, TagsQuery } from '../aws/reads.ts';
 import { textOf } from '../crossplane/fields.ts';
 import { hasDelete, type Managed, unchanged } from '../crossplane/managed.ts';
 import { providerFault } from '../crossplane/provider-errors.ts';
+import { isForced } from './consent.ts';
 import { abandon, forget, updateInPlace } from './exits.ts';
+import { holdersOf, keptBecause } from './holders.ts';
 import { isPrepared } from './manage.ts';
 import { isOurs, tagsOf } from './ownership.ts';
 import { writePolicy } from './policy.ts';
@@ -38,62 +40,29 @@ function report(work: Work, fault: Fault): void {
   work.faults.push({ condition: 'DeletionBlocked', reason: stuck ? 'DeletionStuck' : fault.reason, message });
 }
 
-/** The resources that need this one and have not been seen gone. */
-export function holdersOf({ pass, unit, record }: Work): string[] {
-  const holders = new Set(record.users);
-  for (const other of pass.units.values()) {
-    if (other.record?.uses?.includes(unit.id) && other.record.phase !== 'gone') holders.add(other.id);
-  }
-  return [...holders].sort();
-}
-
-/** Why the resource is kept for good despite Delete, if it is. */
-function keptBecause(work: Work, holders: readonly string[]): string | undefined {
-  const { record, type, pass } = work;
-  if (type.kind === 'Key' && !record.created) {
-    return `It is kept despite Delete: ${describe(work)} existed before this app took it, so other data may need it.`;
-  }
-  const staying = holders.filter((id) => {
-    const holder = pass.units.get(id);
-    return (
-      holder?.record === undefined ||
-      !holder.record.delete ||
-      (holder.type.removal === 'by-hand' && type.kind === 'Key')
-    );
-  });
-  return staying.length > 0 ? `It is kept despite Delete, since ${staying.join(', ')} needs it.` : undefined;
-}
-
 /** Moves a resource towards deletion. Returns false if it is to be retained after all. */
 export function drain(work: Work, primary: Managed): boolean {
-  const { record, type, pass } = work;
-  const holders = holdersOf(work);
-  work.note = keptBecause(work, holders);
+  const { record } = work;
+  work.note = keptBecause(work);
   if (work.note !== undefined) return false;
+
+  // It has only been observed for a while, and the write block is a write.
+  if (record.sealed && work.type.removal === 'when-empty' && confirmOwner(work, 'resumed') === undefined) return true;
 
   const armed = record.phase === 'deleting';
   enter(work, 'draining');
   work.state = record.attempt !== undefined && primary.seen === 'pending' ? 'Deleting' : 'PendingDeletion';
   record.sealed = false;
 
-  const { annotations } = pass.app;
-  const forceAll =
-    annotations['cloudctl.io/teardown'] === 'true' && annotations['cloudctl.io/force-delete-all'] === 'true';
-  const forced = type.removal !== 'when-unused' && (record.force === true || forceAll);
-  const obstacle = firstObstacle(work, primary, holders, forced);
-  if (obstacle === 'absent') {
-    forget(work);
-    return true;
-  }
-  if (obstacle) report(work, obstacle);
+  const forced = isForced(work);
+  const obstacle = firstObstacle(work, primary, forced);
+  if (obstacle === 'absent') forget(work);
+  else if (obstacle) report(work, obstacle);
   else execute(work, primary, forced, armed);
-
-  // A pass that works from an old view of the MR must not undo a later change of mind.
-  if (work.primary) work.primary = { ...work.primary, ifVersion: primary.resourceVersion };
   return true;
 }
 
-function firstObstacle(work: Work, primary: Managed, holders: string[], forced: boolean): Fault | 'absent' | undefined {
+function firstObstacle(work: Work, primary: Managed, forced: boolean): Fault | 'absent' | undefined {
   const { record, type, pass } = work;
   const what = describe(work);
   if (record.attempt !== undefined && primary.seen !== 'present' && primary.policies.length === 1) {
@@ -114,6 +83,7 @@ function firstObstacle(work: Work, primary: Managed, holders: string[], forced: 
   }
 
   const unblocked = type.removal === 'when-empty' ? blockWrites(work, primary) : undefined;
+  const holders = holdersOf(work);
   if (holders.length > 0) {
     // A source queue moves messages to its dead-letter queue whatever the policy says, so the window starts after it.
     record.quietSince = undefined;
@@ -174,31 +144,41 @@ function checkEmpty(work: Work, quietUntil: number): Fault | 'absent' | undefine
     : held(`${describe(work)} is not empty (${answer.value.detail}), and goes once it is drained.`);
 }
 
-/** Reads the tags again, lifts the protection, gives the MR Delete, and drops it. One step a pass. */
-function execute(work: Work, primary: Managed, forced: boolean, armed: boolean): void {
-  const { record, type, pass, unit } = work;
-  const sighting = recheck(work, `deletion/${record.attempt ?? 0}`);
-  if (sighting?.seen === 'absent') return forget(work);
-  if (sighting?.seen !== 'present')
-    return report(work, held(waitingFor(sighting, `read the tags of ${describe(work)}`).message));
-
+/** Reads the tags afresh. Returns what was seen if the resource is still ours, and otherwise waits or lets go. */
+function confirmOwner(work: Work, purpose: string): Managed | undefined {
+  const { type, pass } = work;
+  const sighting = recheck(work, purpose);
+  if (sighting?.seen !== 'present') {
+    if (sighting?.seen === 'absent') forget(work);
+    else report(work, held(waitingFor(sighting, `read the tags of ${describe(work)}`).message));
+    return undefined;
+  }
   const readable = type.removal === 'when-empty' || type.kind === 'Key';
   const read = readable && pass.reads ? fresh(work, pass.reads.tags(queryOf(work))) : undefined;
-  if (!isOurs(tagsOf(sighting.at), pass) || (read?.state === 'known' && !isOurs(read.value, pass))) {
-    const message = `${describe(work)} no longer carries the tags of this app, so it is not deleted.`;
-    work.faults.push({ condition: 'DeletionBlocked', reason: 'OwnershipLost', message });
-    return abandon(work);
-  }
+  if (isOurs(tagsOf(sighting.at), pass) && (read?.state !== 'known' || isOurs(read.value, pass))) return sighting;
+
+  const message = `${describe(work)} no longer carries the tags of this app, so it is not deleted.`;
+  work.faults.push({ condition: 'DeletionBlocked', reason: 'OwnershipLost', message });
+  abandon(work);
+  return undefined;
+}
+
+/** Reads the tags again, lifts the protection, gives the MR Delete, and drops it. One step a pass. */
+function execute(work: Work, primary: Managed, forced: boolean, armed: boolean): void {
+  const { record, type, unit } = work;
+  const sighting = confirmOwner(work, `deletion/${record.attempt ?? 0}`);
+  if (sighting === undefined) return;
 
   const preparation = type.beforeDeletion?.(forced);
-  if (!isPrepared(preparation, primary.at) || (!armed && primary.seen !== 'present')) {
-    if (!isPrepared(preparation, primary.at))
-      work.primary = updateInPlace(work, primary, sighting.at, preparation ?? {});
+  const prepared = isPrepared(preparation, primary.at) && isPrepared(preparation, primary.forProvider);
+  if (!prepared || (!armed && primary.seen !== 'present')) {
+    if (!prepared) work.primary = updateInPlace(work, primary, sighting.at, preparation ?? {});
     return report(work, held(waitingFor(primary, `prepare ${describe(work)} for deletion`).message));
   }
 
   // Once the primary MR is dropped, Crossplane no longer shows it. The probe keeps the record until it is seen gone.
   enter(work, 'deleting');
+  record.condemned = true;
   work.state = 'Deleting';
   work.carrier = probeKey(work);
   const carried = readRecord(unit.parts.get(work.carrier))?.phase === 'deleting';

@@ -6,7 +6,9 @@ import { textOf } from '../crossplane/fields.ts';
 import type { Fields } from '../crossplane/protocol.ts';
 import { type Declaration, unitId } from '../services/service.ts';
 import type { Unit } from './units.ts';
-import { describe, type Work } from './work.ts';
+import { describe, elapsed, MINUTE, timestamp, type Work } from './work.ts';
+
+const GRANTEE_DELAY = 2 * MINUTE;
 
 const unavailable = (name: string): Fault => ({
   reason: 'KeyUnavailable',
@@ -71,10 +73,16 @@ export function followKey(work: Work, declaration: Declaration): boolean {
     return true;
   }
 
-  record.keys = [...(record.keys ?? []).filter(({ arn }) => arn !== key.arn), { name: declaration.key, arn: key.arn }];
+  const newest = record.keys?.at(-1);
+  // Grantees learn of the key from this record, at their next reconcile.
+  const shared = record.usable && (record.admitted?.grants.length ?? 0) > 0;
+  const since = newest?.arn === key.arn ? newest.since : shared ? timestamp(pass.now) : undefined;
+  const others = (record.keys ?? []).filter(({ arn }) => arn !== key.arn);
+  record.keys = [...others, { name: declaration.key, arn: key.arn, ...(since && { since }) }];
+  const granteesFollow = !shared || since === undefined || elapsed(work, since) >= GRANTEE_DELAY;
   // A resource in use moves only once its writers can use the new key. SNS would drop messages without a word.
   const sourcesFollow = (record.admitted?.sources ?? []).every((source) => key.admitted?.sources.includes(source));
-  if (record.usable && !(sourcesFollow && pass.roleReaches(key.arn))) {
+  if (record.usable && !(sourcesFollow && granteesFollow && pass.roleReaches(key.arn))) {
     const message = `waiting for policies to allow the key ${declaration.key} before ${describe(work)} moves to it.`;
     work.faults.push({ reason: 'SectionsNotReady', message });
     return false;
@@ -86,15 +94,3 @@ export function followKey(work: Work, declaration: Declaration): boolean {
 /** The name of the key that a resource is under now. */
 export const currentKeyName = ({ record }: Pick<Unit, 'record'>): string | undefined =>
   record?.keys?.find(({ arn }) => arn === record.key)?.name;
-
-/** A user leaves the list only when it is seen gone. One that is released, or whose MR is lost, holds the key for good. */
-export function trackUsers({ pass, record, unit }: Work): void {
-  const users = new Set(record.users);
-  for (const other of pass.units.values()) {
-    if (other.record === undefined) continue;
-    // The snapshots of a database need its key after it is gone.
-    if (other.record.phase === 'gone' && other.type.kind !== 'Instance') users.delete(other.id);
-    else if (other.record.keys?.some(({ name }) => name === unit.name)) users.add(other.id);
-  }
-  record.users = [...users].sort();
-}

@@ -4,7 +4,6 @@ import { stated } from '../crossplane/fields.ts';
 import { KINDS } from '../crossplane/kinds.ts';
 import { type Draft, type Managed, unchanged } from '../crossplane/managed.ts';
 import type { Fields } from '../crossplane/protocol.ts';
-import { unitId } from '../services/service.ts';
 import { foreignTags } from './ownership.ts';
 import { enter, managing, observer, removePart, type Work } from './work.ts';
 
@@ -18,11 +17,9 @@ export function abandon(work: Work): void {
   enter(work, 'probe');
 }
 
-/** The resource does not exist. Its record stays until its keys have taken note, and then its MRs go. */
+/** The resource does not exist. Its record stays until all that it used has taken note, and then its MRs go. */
 export function forget(work: Work): void {
   const { record, type, unit, pass } = work;
-  const deletedByUs = record.attempt !== undefined && record.phase !== 'releasing';
-  record.attempt = deletedByUs ? record.attempt : undefined;
   work.primary = undefined;
   work.parts.clear();
   work.state = 'Deleting';
@@ -30,13 +27,15 @@ export function forget(work: Work): void {
 
   for (const [key, part] of unit.parts) {
     // The alias of a key that somebody else scheduled for deletion stays, since that can still be cancelled.
-    if (KINDS[part.kind].part === 'goes' || (deletedByUs && part.kind === type.anchor)) removePart(work, key, part);
+    if (KINDS[part.kind].part === 'goes' || (record.condemned && part.kind === type.anchor))
+      removePart(work, key, part);
   }
-  const awaited = record.keys?.some(({ name }) =>
-    pass.units.get(unitId('kms', name ?? ''))?.record?.users?.includes(unit.id),
+  const awaited = [...pass.units.values()].some(
+    (used) => used.record?.users?.includes(unit.id) && !(used.type.kind === 'Key' && type.kind === 'Instance'),
   );
-  if (unit.primary && (work.parts.size > 0 || (awaited && type.kind !== 'Instance')))
-    work.primary = observer(unit.primary);
+  // A new key would find the alias of this one, and looking at it would call its deletion off.
+  const busy = work.parts.size > 0 || unit.lingering.length > 0 || work.deleted.has('Alias');
+  if (unit.primary && (busy || awaited)) work.primary = observer(unit.primary);
 }
 
 /** An update that changes the given fields alone: all else is stated as it was just seen. */
@@ -44,8 +43,10 @@ export function updateInPlace(work: Work, primary: Managed, at: Fields, changes:
   const { type, pass } = work;
   const { policy: _, ...current } = primary.forProvider;
   const tags = { ...foreignTags(at), ...pass.ownershipTags };
+  // An update that did not state this would enable a key that somebody disabled.
+  const isEnabled = at.isEnabled === false ? false : undefined;
   return {
     ...unchanged(primary, managing(type.kind, { create: false, delete: false })),
-    forProvider: stated({ ...current, ...type.copy(at), tags, ...changes }),
+    forProvider: stated({ ...current, ...type.copy(at), isEnabled, tags, ...changes }),
   };
 }

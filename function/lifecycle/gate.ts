@@ -5,12 +5,13 @@ import { foreignStatements } from '../access/documents.ts';
 import type { Fault } from '../api/problems.ts';
 import { keyArnOf } from '../aws/arns.ts';
 import { appKey } from '../crossplane/app.ts';
-import { NO_FIELDS, ordered, textOf } from '../crossplane/fields.ts';
+import { NO_FIELDS, ordered, shown, textOf } from '../crossplane/fields.ts';
 import type { Managed } from '../crossplane/managed.ts';
 import type { Fields } from '../crossplane/protocol.ts';
 import { providerFault } from '../crossplane/provider-errors.ts';
 import { type Address, type Declaration, type Look, partKey } from '../services/service.ts';
 import { keyBlocker, keyNamed } from './encryption.ts';
+import { forget } from './exits.ts';
 import { foreignTags, judge, OWNER, RELEASED_AT, RELEASED_FROM, tagsOf } from './ownership.ts';
 import { holdParts, keepAnchor } from './parts.ts';
 import { describe, enter, knownAddress, probe, recheck, timestamp, type Work, waitingFor } from './work.ts';
@@ -93,7 +94,7 @@ function freshest(work: Work, primary: Managed): Managed | undefined {
   const { record } = work;
   const tags = tagsOf(primary.at);
   const nudge = textOf(work.pass.app.annotations[FORCE_RECONCILE]);
-  const released = OWNER in tags && RELEASED_FROM in tags ? `${tags[RELEASED_AT]}` : '';
+  const released = OWNER in tags && RELEASED_FROM in tags ? shown(tags[RELEASED_AT]) : '';
   if (!record.suspect && released === '' && nudge === record.nudge) return primary;
   return recheck(work, `owner/${released}/${nudge ?? ''}`);
 }
@@ -101,6 +102,12 @@ function freshest(work: Work, primary: Managed): Managed | undefined {
 function whenAbsent(work: Work, declaration: Declaration): boolean {
   const { record, type } = work;
   const vanished = record.aliveSince !== undefined;
+  if (record.condemned) {
+    // The entry came back too late to call the deletion off. It starts afresh once these MRs have gone.
+    forget(work);
+    work.faults.push(waitingFor(undefined, `finish deleting ${describe(work)}`));
+    return false;
+  }
   if (type.missing !== undefined && (vanished || declaration.search !== undefined)) {
     work.state = 'Missing';
     const remedy =
@@ -138,7 +145,7 @@ function mayCreate(work: Work, declaration: Declaration, found: Fields): boolean
   }
   begin(work, declaration, found);
   record.awsName = declaration.awsName;
-  Object.assign(record, { created: true, taken: false, aliveSince: undefined, key: undefined, keys: undefined });
+  Object.assign(record, { created: true, taken: false, aliveSince: undefined, key: undefined });
   record.usable = record.verified = false;
   return true;
 }
@@ -156,7 +163,9 @@ function whenPresent(work: Work, declaration: Declaration, at: Fields): boolean 
     const lost = record.aliveSince !== undefined && { reason: 'OwnershipLost' as const };
     if (!follows) return refuse(work, { ...verdict.refusal, ...lost });
   }
-  const conflict = declaration.conflict?.(at);
+  // Between its own resource and its entry, a difference is an edit like any other.
+  const own = 'may' in verdict && verdict.may === 'manage';
+  const conflict = own ? undefined : declaration.conflict?.(at);
   if (conflict) return refuse(work, conflict);
   const key = keyNamed(work, declaration, at);
   if (key !== undefined && 'reason' in key && key.reason !== 'KeyUnavailable') return refuse(work, key);
@@ -170,8 +179,8 @@ function whenPresent(work: Work, declaration: Declaration, at: Fields): boolean 
   }
 
   begin(work, declaration, at);
-  record.verified = 'may' in verdict && verdict.may === 'manage';
-  record.created &&= record.verified;
+  record.verified = own;
+  record.created &&= own;
   record.taken = true;
   record.aliveSince ??= timestamp(pass.now);
   record.key = key?.arn;
@@ -188,9 +197,9 @@ function begin(work: Work, declaration: Declaration, at: Fields): void {
   record.keptFields = ordered(type.copy(at)) as Fields;
   record.keptTags = foreignTags(at);
   record.keptStatements = type.policy ? foreignStatements(at.policy) : undefined;
-  record.writesPolicy = type.kind === 'Key' && String(at.policy).includes('"cloudctl-');
+  record.writesPolicy = type.kind === 'Key' && shown(at.policy).includes('"cloudctl-');
   record.website = textOf(at.websiteEndpoint) !== undefined;
-  record.suspect = record.sealed = false;
+  record.suspect = record.sealed = record.condemned = false;
   record.cleared = record.attempt = record.nudge = undefined;
   work.parts.delete(`${type.kind}:probe`);
   work.carrier = undefined;

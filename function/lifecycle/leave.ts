@@ -93,6 +93,8 @@ function withoutPrimary(work: Work, primary: Managed | undefined, toBeDeleted: b
 function seal(work: Work, primary: Managed): boolean {
   const { record, type } = work;
   if (record.sealed || type.policy === undefined) return true;
+  // This also lifts the write block, which must outlast the Delete of the MR.
+  if (hasDelete(primary) && record.condemned) return false;
   if (type.policy.address !== undefined) {
     const writing = work.unit.parts.has(type.policy.address({ ...record, name: '', at: {} }).kind);
     const fault = writing || primary.seen === 'present' ? writePolicy(work, NOBODY) : waitingFor(primary, 'look');

@@ -2,7 +2,7 @@
 
 import type { LedgerEntry } from '../api/status.ts';
 import { stringMapOf, textOf } from '../crossplane/fields.ts';
-import { holdersOf } from './deletion.ts';
+import { holdersOf } from './holders.ts';
 import type { Work } from './work.ts';
 
 const MAX_HOLDERS = 20;

@@ -44,7 +44,9 @@ export function isStillOurs(work: Work, primary: Managed): boolean {
 /** Without Create, the provider shows a vanished resource only as a failed update. A probe tells which it is. */
 export function hasVanished(work: Work, primary: Managed): boolean {
   if (primary.seen !== 'failed' || primary.policies.includes('Create') || !work.record.aliveSince) return false;
-  return recheck(work, 'existence')?.seen === 'absent';
+  const sighting = recheck(work, 'existence');
+  const replaced = sighting?.seen === 'present' && primary.at.id !== undefined && sighting.at.id !== primary.at.id;
+  return sighting?.seen === 'absent' || replaced;
 }
 
 /** `declaration` is undefined for an entry that cannot be read. Like a refused one, it keeps what it has. */
@@ -52,7 +54,8 @@ export function manage(work: Work, declaration: Declaration | undefined): void {
   const { record, type, unit } = work;
   const changing = declaration !== undefined && declaration.refusal === undefined ? declaration : undefined;
   // What AWS never accepted binds nothing.
-  if (!record.aliveSince && unit.primary?.seen === 'failed') record.keptFields = undefined;
+  if (!record.aliveSince && unit.primary?.seen === 'failed')
+    for (const name of type.sticky ?? []) delete record.keptFields?.[name];
   const encrypted = changing === undefined || followKey(work, changing);
   const configuration = declaration?.configure(liveOf(work));
   const asked = declaration?.admission ?? (declaration ? NOBODY : (record.admitted ?? NOBODY));

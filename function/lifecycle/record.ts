@@ -58,17 +58,22 @@ const recordSchema = z.object({
   /** Parts that have been seen, or made, to be absent. */
   cleared: texts.optional(),
 
+  /** Parts that were dropped in order to delete them, and whose end something waits for. */
+  dropped: texts.optional(),
+
   /** The ARN of the key that it is encrypted with now. */
   key: z.string().optional(),
   /** Every key that data in it may be under, the newest last. */
   keys: z
-    .array(z.object({ name: z.string().optional(), arn: z.string() }))
+    .array(z.object({ name: z.string().optional(), arn: z.string(), since: time.optional() }))
     .readonly()
     .optional(),
   /** Resources that must not be deleted while this one exists. */
   uses: texts.optional(),
-  /** For a key: the resources that ever used it and have not been seen gone. */
+  /** The resources in the ledger that use it. For a key: that ever did, and have not been seen gone. */
   users: texts.optional(),
+  /** Users that left the ledger while they still existed. */
+  formerUsers: texts.optional(),
 
   /** Whom its policy has been seen to admit. Other apps read this. */
   admitted: z
@@ -94,6 +99,8 @@ const recordSchema = z.object({
   sealed: flag,
   /** When the quiet window before deletion began. */
   quietSince: time.optional(),
+  /** Every guard has passed and its MR was given Delete, so it is no surprise if it is gone. */
+  condemned: flag,
   /** How often a deletion or release was carried out and had to be confirmed. */
   attempt: z.number().optional(),
   /** For the role: the ServiceAccount that it trusts. */

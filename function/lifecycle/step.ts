@@ -5,8 +5,9 @@ import { fieldsOf, NO_FIELDS, textOf } from '../crossplane/fields.ts';
 import { type Draft, hasDelete, type Managed, mayWrite } from '../crossplane/managed.ts';
 import { annotatedIds } from '../services/by-id.ts';
 import type { Declaration } from '../services/service.ts';
-import { trackUsers } from './encryption.ts';
+import { giveConsent, withdrawConsent } from './consent.ts';
 import { FORCE_RECONCILE, passGate } from './gate.ts';
+import { trackUsers } from './holders.ts';
 import { isToBeReleased, leave, RELEASE } from './leave.ts';
 import { hasVanished, isStillOurs, manage } from './manage.ts';
 import { holdParts } from './parts.ts';
@@ -24,6 +25,8 @@ import {
   type Work,
   waitingFor,
 } from './work.ts';
+
+const REDRIVE = 'QueueRedrivePolicy';
 
 export type Intent =
   | { readonly is: 'declared'; readonly declaration: Declaration }
@@ -44,16 +47,15 @@ export function step(pass: Pass, unit: Unit, intent: Intent): Work {
     return freeze(work, intent.is === 'halted');
   }
 
-  // A Delete that was overridden when the entry left must not come back when the override is lifted.
-  const keep = pass.app.annotations['cloudctl.io/resource-policy'] === 'keep' || pass.settings.limits.forbidDelete;
-  if (declaration) Object.assign(record, { delete: declaration.delete, force: declaration.force });
-  if (keep) record.delete = false;
-  if (work.type.kind === 'Key') trackUsers(work);
+  withdrawConsent(work, declaration);
+  trackUsers(work);
 
   if (declaration) declared(work, declaration);
   else if (intent.is === 'unreadable') unreadable(work);
   else leave(work, intent.is === 'removed' && intent.paused);
-  return finish(work);
+  // A pass that works from an old view of the MR must not bring back a Delete that has been withdrawn since.
+  const locked = declaration === undefined && record.delete === true && work.type.removal !== 'at-once';
+  return finish(work, locked);
 }
 
 function newRecord(pass: Pass, unit: Unit, declaration: Declaration | undefined): UnitRecord {
@@ -61,6 +63,7 @@ function newRecord(pass: Pass, unit: Unit, declaration: Declaration | undefined)
   const now = timestamp(pass.now);
   // Parts write only once their resource is ours, so they prove that it was, though its own MR has been lost.
   const wasOurs = [...unit.parts.values()].some(mayWrite);
+  const arn = declaration?.arn || (textOf(unit.parts.get('Alias')?.at.targetKeyArn) ?? '');
   return {
     v: 1,
     phase: 'probe',
@@ -71,10 +74,11 @@ function newRecord(pass: Pass, unit: Unit, declaration: Declaration | undefined)
     cluster: settings.clusterName,
     salt: settings.nameSalt || undefined,
     awsName: declaration?.awsName ?? '',
-    arn: declaration?.arn ?? '',
+    arn,
     nudge: textOf(app.annotations[FORCE_RECONCILE]),
     aliveSince: wasOurs ? now : undefined,
-    usable: wasOurs,
+    // A resource that moved to a key with no ARN would lose its encryption.
+    usable: wasOurs && (arn !== '' || unit.type.kind !== 'Key'),
     suspect: unit.primary !== undefined,
   };
 }
@@ -147,8 +151,12 @@ function declared(work: Work, asked: Declaration): void {
   }
 
   if (!declaration.refusal) {
-    const { parent, external, observeOnly, uses, trusts } = declaration;
+    const { parent, external, observeOnly, trusts } = declaration;
+    // A queue feeds its dead-letter queue until the redrive policy is gone, and nothing is undone while it is observed.
+    const uses =
+      observeOnly || unit.parts.has(REDRIVE) || unit.lingering.includes(REDRIVE) ? record.uses : declaration.uses;
     Object.assign(record, { parent, external, observeOnly, uses, trusts });
+    if (record.awsName === declaration.awsName) giveConsent(work, declaration);
   }
   if (primary?.terminating) return outliveDeletion(work, primary);
   const managed = record.phase === 'managed' && primary !== undefined && !record.observeOnly;
@@ -240,7 +248,7 @@ function freeze(work: Work, keepProviderConfig: boolean): Work {
 }
 
 /** Crossplane deletes what is left out, under the policies that it has. So first take Delete away, and see it gone. */
-function finish(work: Work): Work {
+function finish(work: Work, locked: boolean): Work {
   const { unit } = work;
   if (work.primary === undefined && unit.primary && hasDelete(unit.primary) && !work.deleted.has('')) {
     work.primary = observer(unit.primary);
@@ -248,12 +256,14 @@ function finish(work: Work): Work {
   for (const [key, part] of unit.parts) {
     if (!work.parts.has(key) && !work.deleted.has(key) && hasDelete(part)) work.parts.set(key, observer(part));
   }
+  work.record.dropped = [REDRIVE, 'Alias'].filter((key) => work.deleted.has(key) || unit.lingering.includes(key));
   const record = writeRecord(work.record);
   const withRecord = (draft: Draft): Draft => ({
     ...draft,
     annotations: { ...draft.annotations, [RECORD_ANNOTATION]: record },
   });
-  if (work.primary) work.primary = withRecord(work.primary);
+  const ifVersion = locked ? unit.primary?.resourceVersion : undefined;
+  if (work.primary) work.primary = withRecord({ ...work.primary, ifVersion });
   const carrier = work.carrier === undefined ? undefined : work.parts.get(work.carrier);
   if (carrier) work.parts.set(work.carrier as string, withRecord(carrier));
   return work;

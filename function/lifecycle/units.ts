@@ -17,6 +17,8 @@ export interface Unit {
   readonly name: string;
   primary: Managed | undefined;
   readonly parts: Map<string, Managed>;
+  /** The dropped parts of the record that the provider is still deleting. Crossplane no longer shows those. */
+  lingering: readonly string[];
   record: UnitRecord | undefined;
   /** The name of an MR that an earlier app still controls. */
   predecessor: string | undefined;
@@ -52,7 +54,16 @@ export function unitIn(units: Map<string, Unit>, id: string): Unit {
   if (unit === undefined) {
     const type = resourceType(id) as ResourceType;
     const name = id.slice(type.type.length + 1);
-    unit = { id, type, name, primary: undefined, parts: new Map(), record: undefined, predecessor: undefined };
+    unit = {
+      id,
+      type,
+      name,
+      primary: undefined,
+      parts: new Map(),
+      lingering: [],
+      record: undefined,
+      predecessor: undefined,
+    };
     units.set(id, unit);
   }
   return unit;
@@ -113,6 +124,10 @@ export function completeInventory(inventory: Inventory, app: Identity, requireme
     // While there is no primary MR, a part carries the record.
     unit.record = readRecord(unit.primary);
     for (const part of unit.record === undefined ? unit.parts.values() : []) unit.record ??= readRecord(part);
+    unit.lingering = (unit.record?.dropped ?? []).filter((part) => {
+      const key = `${unit.id}:${part}`;
+      return parseKey(key) !== undefined && requireManaged(requirements, app, key).managed?.terminating;
+    });
   }
 }
 

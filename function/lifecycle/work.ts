@@ -22,6 +22,7 @@ export interface Pass extends Claimant {
   readonly ownershipTags: Tags;
   readonly units: ReadonlyMap<string, Unit>;
   readonly peers: Peers;
+  isDeclared(id: string): boolean;
   /** Whether the role, as AWS has it now, reaches this ARN. True if the role has no policy to wait for. */
   roleReaches(arn: string): boolean;
 }
@@ -51,6 +52,8 @@ export interface Work {
 export const OBSERVE: readonly Policy[] = ['Observe'];
 export const OBSERVE_AND_DELETE: readonly Policy[] = ['Observe', 'Delete'];
 
+const needsSavedId = (kind: Kind): boolean => KINDS[kind].assigned === true && !KINDS[kind].alsoByName;
+
 /** Crossplane has no policy set that updates and deletes but does not create. */
 export function managing(kind: Kind, may: { create: boolean; update?: boolean; delete: boolean }): Policy[] {
   const policies: Policy[] = ['Observe'];
@@ -58,7 +61,7 @@ export function managing(kind: Kind, may: { create: boolean; update?: boolean; d
   if (may.update !== false) policies.push('Update');
   if (may.delete) policies.push('Delete');
   // Late initialisation saves an assigned id. It also copies live values into the spec for good, so no other kind gets it.
-  if (KINDS[kind].assigned) policies.push('LateInitialize');
+  if (needsSavedId(kind)) policies.push('LateInitialize');
   return policies;
 }
 
@@ -66,7 +69,7 @@ export function managing(kind: Kind, may: { create: boolean; update?: boolean; d
 export const observer = (managed: Managed): Draft =>
   unchanged(
     managed,
-    KINDS[managed.kind].assigned && managed.externalName === undefined ? ['Observe', 'LateInitialize'] : OBSERVE,
+    needsSavedId(managed.kind) && managed.externalName === undefined ? ['Observe', 'LateInitialize'] : OBSERVE,
   );
 
 export const timestamp = (now: Date): string => `${now.toISOString().slice(0, 19)}Z`;
@@ -98,8 +101,10 @@ export const located = (work: Work, kind: Kind, fields: Fields = NO_FIELDS): Fie
 
 /** An MR that only looks. It states no tags, since the provider would echo them as if it had read them. */
 export function probe(work: Work, address: Address, observed: Managed | undefined): Draft {
-  // RDS is asked by identifier, and the provider then swaps in the resource id.
-  const externalName = (KINDS[address.kind].assigned && observed?.externalName) || address.externalName;
+  // RDS is asked by identifier, and the provider then swaps in the resource id. A restored instance has a new one.
+  const { assigned, alsoByName } = KINDS[address.kind];
+  const swapped = assigned && !(alsoByName && observed?.seen === 'absent');
+  const externalName = (swapped && observed?.externalName) || address.externalName;
   return {
     kind: address.kind,
     policies: OBSERVE,
@@ -116,7 +121,7 @@ export function knownAddress(work: Work): Address {
   const managed = unit.primary ?? unit.parts.get(probeKey(work));
   return {
     kind: type.kind,
-    externalName: type.kind === 'Instance' ? record.awsName : managed?.externalName,
+    externalName: KINDS[type.kind].alsoByName ? record.awsName : managed?.externalName,
     locator: pick(managed?.forProvider ?? NO_FIELDS, type.locatorFields ?? []),
   };
 }
