@@ -156,7 +156,8 @@ export class Kube {
 
   /** Reports every object of a kind, then each change, until the signal fires. It starts over if the stream breaks. */
   async watch(kind: Kind, signal: AbortSignal, onEvent: (type: string, object: any) => void): Promise<void> {
-    const path = `${await this.#collection(kind)}?watch=true`;
+    // Version 0 starts from the server's cache. Asking for the latest times out on a quiet kind, with an etcd this old.
+    const path = `${await this.#collection(kind)}?watch=true&resourceVersion=0`;
     while (!signal.aborted) {
       try {
         const response = await this.#send('GET', path, { signal });
