@@ -10,6 +10,8 @@ export interface KindInfo {
   readonly assigned?: true;
   /** Its name finds it too, so it needs no LateInitialize, which would pin it to the parameter group of its first version. */
   readonly alsoByName?: true;
+  /** Fields of `atProvider` that only AWS knows and that others depend on. They are kept where a restore cannot lose them. */
+  readonly remember?: readonly string[];
   /**
    * What becomes of a part of this kind when it is no longer wanted.
    * - `stays`: it protects data, so it is never deleted.
@@ -37,7 +39,7 @@ const kinds = {
   BucketLifecycleConfiguration: { service: 's3', part: 'undone' },
   BucketCorsConfiguration: { service: 's3', part: 'undone' },
   BucketNotification: { service: 's3', part: 'undone' },
-  Key: { service: 'kms', assigned: true },
+  Key: { service: 'kms', assigned: true, remember: ['id'] },
   Alias: { service: 'kms', part: 'stays' },
   Role: { service: 'iam' },
   RolePolicy: { service: 'iam', part: 'goes' },
@@ -45,12 +47,18 @@ const kinds = {
   RolePolicyAttachment: { service: 'iam', assigned: true, part: 'goes' },
   PodIdentityAssociation: { service: 'eks', assigned: true, part: 'goes' },
   MetricAlarm: { service: 'cloudwatch', clusterVersion: 'v1beta2' },
-  Instance: { service: 'rds', clusterVersion: 'v1beta3', assigned: true, alsoByName: true },
+  Instance: {
+    service: 'rds',
+    clusterVersion: 'v1beta3',
+    assigned: true,
+    alsoByName: true,
+    remember: ['address', 'dbName', 'engine', 'id', 'masterUserSecret', 'port', 'resourceId'],
+  },
   SubnetGroup: { service: 'rds' },
-  SecurityGroup: { service: 'ec2', assigned: true },
+  SecurityGroup: { service: 'ec2', assigned: true, remember: ['id', 'vpcId'] },
   SecurityGroupIngressRule: { service: 'ec2', assigned: true, part: 'goes' },
   SecurityGroupEgressRule: { service: 'ec2', assigned: true, part: 'goes' },
-  Stack: { service: 'cloudformation', assigned: true },
+  Stack: { service: 'cloudformation', assigned: true, remember: ['id', 'outputs'] },
 } as const satisfies Record<string, KindInfo>;
 
 export type Kind = keyof typeof kinds;

@@ -4,7 +4,7 @@ import type { Settings } from '../api/settings.ts';
 import { sha256 } from '../aws/names.ts';
 import type { AppId } from '../report.ts';
 import { type Identity, MANAGED_LABELS } from './app.ts';
-import { conditionOf, fieldsOf, textOf, textsOf } from './fields.ts';
+import { conditionOf, fieldsOf, jsonOf, ordered, textOf, textsOf } from './fields.ts';
 import { apiVersionOf, groupOf, KINDS, type Kind } from './kinds.ts';
 import type { Fields, KubeObject, Selector } from './protocol.ts';
 
@@ -48,6 +48,9 @@ export interface Draft {
 
 const EXTERNAL_NAME = 'crossplane.io/external-name';
 const REOBSERVE = 'cloudctl.io/reobserve';
+const LAST_SEEN = 'cloudctl.io/last-seen';
+// The annotations of an object may hold 256 KiB in all, and the outputs of a stack nearly as much.
+const MAX_LAST_SEEN = 16_384;
 
 // Every other failure shares the reason and the prefix, and says nothing about existence.
 const DOES_NOT_EXIST = 'observe failed: external resource does not exist';
@@ -81,7 +84,9 @@ export function readManaged(object: Fields, kind: Kind, tracked: boolean): Manag
   const spec = fieldsOf(object.spec);
   const status = fieldsOf(object.status);
   const policies = Array.isArray(spec.managementPolicies) ? textsOf(spec.managementPolicies) : ['Delete'];
-  const at = fieldsOf(status.atProvider);
+  const shown = fieldsOf(status.atProvider);
+  const at =
+    shown.id === undefined && KINDS[kind].remember ? { ...fieldsOf(jsonOf(annotations[LAST_SEEN])), ...shown } : shown;
   const synced = conditionOf(status, 'Synced');
   const ready = conditionOf(status, 'Ready');
   const operation = conditionOf(status, 'LastAsyncOperation');
@@ -93,7 +98,7 @@ export function readManaged(object: Fields, kind: Kind, tracked: boolean): Manag
     answered && synced.status === 'False' ? synced : !observer && operation.status === 'False' && operation;
   let seen: Sighting = 'pending';
   if (failure) seen = observer && failure.message === DOES_NOT_EXIST ? 'absent' : 'failed';
-  else if (answered && synced.status === 'True' && ready.status === 'True' && (at.id || at.arn)) seen = 'present';
+  else if (answered && synced.status === 'True' && ready.status === 'True' && (shown.id || shown.arn)) seen = 'present';
 
   return {
     kind,
@@ -138,6 +143,13 @@ export function unchanged(managed: Managed, policies: readonly Policy[]): Draft 
   };
 }
 
+function lastSeenOf({ kind, at }: Managed): string | undefined {
+  const names = KINDS[kind].remember;
+  if (names === undefined || at.id === undefined) return undefined;
+  const text = JSON.stringify(Object.fromEntries(names.map((name) => [name, ordered(at[name])])));
+  return text.length <= MAX_LAST_SEEN ? text : undefined;
+}
+
 export function renderManaged(
   app: Identity,
   settings: Settings,
@@ -148,6 +160,8 @@ export function renderManaged(
   const annotations: Record<string, string> = { ...draft.annotations };
   if (draft.externalName !== undefined) annotations[EXTERNAL_NAME] = draft.externalName;
   if (observed?.needsNudge) annotations[REOBSERVE] = 'true';
+  const lastSeen = observed && !key.includes(':') ? lastSeenOf(observed) : undefined;
+  if (lastSeen !== undefined) annotations[LAST_SEEN] = lastSeen;
 
   const metadata: Record<string, unknown> = { name: observed?.name ?? managedName(app, key), labels: MANAGED_LABELS };
   if (Object.keys(annotations).length > 0) metadata.annotations = annotations;

@@ -214,6 +214,15 @@ describe.each(FLAVOURS)('the network, %s', (flavour) => {
     expect([world.isReady(CLIENT), world.cloud.all('SecurityGroup').length]).toEqual([true, 3]);
   });
 
+  it('Invariant 3: stays up, with every ConfigMap key, when a restore loses all status', () => {
+    const world = converge([grant, shared, client()], { flavour });
+    const holdings = () => [ID, CLIENT].map((id) => [configMap(world, id), Object.keys(world.composed(id)).sort()]);
+    const before = holdings();
+    for (const object of world.store.all()) if (object.apiVersion.includes('upbound.io')) world.loseStatus(object);
+    for (const id of [ID, CLIENT, ID]) world.reconcileApp(id);
+    expect(holdings()).toEqual(before);
+  });
+
   it('says what a ServiceAccount that somebody else made still lacks', () => {
     const account = serviceAccount('bi/sql', { annotations: { 'cloudctl.io/allow-claim': 'reports' } });
     const world = converge([grant, shared, account, client({ networkServiceAccountName: 'sql' })], { flavour });
