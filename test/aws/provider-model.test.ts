@@ -4,6 +4,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { isZero, sameJson } from '../../function/preview/json.ts';
 import { modelNamed } from '../../function/preview/provider/catalog.ts';
+import { resourceType } from '../../function/services/registry.ts';
 import { type Moto, startMoto } from '../support/moto.ts';
 import { lacks } from '../support/tools.ts';
 import { argumentFor, TERRAFORM_TYPES, toArguments } from './terraform.ts';
@@ -57,6 +58,20 @@ const KINDS = Object.keys(SAMPLES);
 const TABLE_EXTRAS = {
   tableClass: 'STANDARD_INFREQUENT_ACCESS',
   globalSecondaryIndex: [{ name: 'index', hashKey: 'id', projectionType: 'ALL', readCapacity: 1, writeCapacity: 1 }],
+};
+
+/** Arguments that adoption need not copy: they steer the provider or a create, or have rules of their own. */
+const NOT_COPIED = {
+  'sqs/': ['tags'],
+  'sns/': ['tags'],
+  's3/': ['tags', 'force_destroy'],
+  'dynamodb/': ['tags', /^restore_/],
+  'kms/': ['tags', 'bypass_policy_lockout_safety_check', 'deletion_window_in_days', 'is_enabled'],
+  'iam/role': ['tags', 'force_detach_policies'],
+  'rds/': [
+    'tags',
+    /password|snapshot_identifier|^skip_|upgrade_storage|allow_major|apply_immediately|delete_automated/,
+  ],
 };
 
 function another(value: unknown): unknown {
@@ -183,4 +198,19 @@ describe.skipIf(lacks("the provider's model", { programs: TOFU_PROGRAMS }))('the
     );
     expect(fields.filter((field) => modelNamed(kind).immutable.includes(field))).toEqual(replacing);
   });
+
+  it.each(Object.entries(NOT_COPIED))(
+    'adoption of %s copies every argument that an update would reset',
+    (id, exceptions) => {
+      const type = resourceType(id)!;
+      const reset = Object.entries<any>(blockOf(type.kind).attributes)
+        .filter(
+          ([name, { optional, computed }]) =>
+            optional && !computed && !exceptions.some((exception) => name.match(exception)),
+        )
+        .map(([name]) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()));
+      const live = Object.fromEntries(reset.map((field) => [field, /Key$/.test(field) ? 'id' : true]));
+      expect(reset.filter((field) => !(field in type.copy(live)))).toEqual([]);
+    },
+  );
 });

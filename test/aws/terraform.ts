@@ -31,7 +31,6 @@ export const TERRAFORM_TYPES: Record<string, [type: string, nameArgument?: strin
   SecurityGroupEgressRule: ['aws_vpc_security_group_egress_rule'],
   SecurityGroupIngressRule: ['aws_vpc_security_group_ingress_rule'],
   Stack: ['aws_cloudformation_stack'],
-  SubnetGroup: ['aws_db_subnet_group', 'name'],
   Table: ['aws_dynamodb_table', 'name'],
   Topic: ['aws_sns_topic', 'name'],
   TopicPolicy: ['aws_sns_topic_policy'],
@@ -40,10 +39,8 @@ export const TERRAFORM_TYPES: Record<string, [type: string, nameArgument?: strin
 
 /** The fields that name a resource which must exist first. The function orders these over several passes. */
 const PARENT_FIELDS =
-  'arn bucket dbSubnetGroupName endpoint policyArn queue queueUrl redrivePolicy resourceArn role topic topicArn'.split(
-    ' ',
-  );
-const PARENT_KINDS = ['Bucket', 'Policy', 'Queue', 'Role', 'SubnetGroup', 'Table', 'Topic'];
+  'arn bucket endpoint policyArn queue queueUrl redrivePolicy resourceArn role topic topicArn'.split(' ');
+const PARENT_KINDS = ['Bucket', 'Policy', 'Queue', 'Role', 'Table', 'Topic'];
 
 export function addressOf(mr: any): string {
   const [type] = TERRAFORM_TYPES[mr.kind] ?? [];
@@ -76,10 +73,9 @@ function mapStrings(value: unknown, change: (text: string) => string): any {
 
 /** The values that AWS assigns, as the model made them up, each with the Terraform expression for the real one. */
 function assignedValues(mr: any): [made: string | undefined, expression: string][] {
-  const { id, resourceId, masterUserSecret, vpcId } = mr.status?.atProvider ?? {};
+  const { id, resourceId, masterUserSecret } = mr.status?.atProvider ?? {};
   const address = addressOf(mr);
   if (mr.kind === 'Key' || mr.kind === 'SecurityGroup') return [[id, `${address}.id`]];
-  if (mr.kind === 'SubnetGroup') return [[vpcId, 'aws_vpc.platform.id']];
   if (mr.kind !== 'Instance') return [];
   return [
     [masterUserSecret?.[0]?.secretArn, `${address}.master_user_secret[0].secret_arn`],
@@ -88,20 +84,33 @@ function assignedValues(mr: any): [made: string | undefined, expression: string]
 }
 
 function parentsOf(mr: any, all: any[]): string[] {
+  if (mr.kind === 'Instance') return ['aws_db_subnet_group.platform'];
+  // moto forgets a queue's policy when any other attribute is set, and the provider would then wait for it for ever.
+  const redrive = all.find(
+    ({ kind, spec }) => kind === 'QueueRedrivePolicy' && spec.forProvider.queueUrl === mr.spec.forProvider.queueUrl,
+  );
+  if (mr.kind === 'QueuePolicy' && redrive) return [addressOf(redrive)];
+
   const words = new Set(JSON.stringify(PARENT_FIELDS.map((field) => mr.spec.forProvider[field])).split(/["\\]/));
   const isNamed = ({ status: { atProvider } }) => [atProvider.arn, atProvider.id].some((name) => words.has(name));
   return all.filter((other) => other !== mr && PARENT_KINDS.includes(other.kind) && isNamed(other)).map(addressOf);
 }
 
-/** The network that a platform team would have made. The function only observes its subnet group. */
-const NETWORK: Resources = {
-  'aws_vpc.platform': { cidr_block: '10.0.0.0/16' },
-  'aws_subnet.a': { vpc_id: '${aws_vpc.platform.id}', cidr_block: '10.0.1.0/24', availability_zone_id: 'use1-az1' },
-  'aws_subnet.b': { vpc_id: '${aws_vpc.platform.id}', cidr_block: '10.0.2.0/24', availability_zone_id: 'use1-az2' },
-};
+/** The network that a platform team would have made, under the names that the model gave it. */
+export interface Network {
+  readonly subnetGroup: string;
+  readonly vpcId: string;
+}
 
-export function toTerraform(mrs: any[], schemas: Record<string, any>): Resources {
-  const assigned = mrs.flatMap(assignedValues);
+const networkResources = ({ subnetGroup }: Network): Resources => ({
+  'aws_vpc.platform': { cidr_block: '10.0.0.0/16' },
+  'aws_subnet.a': { vpc_id: '${aws_vpc.platform.id}', cidr_block: '10.0.1.0/24', availability_zone: 'us-east-1a' },
+  'aws_subnet.b': { vpc_id: '${aws_vpc.platform.id}', cidr_block: '10.0.2.0/24', availability_zone: 'us-east-1b' },
+  'aws_db_subnet_group.platform': { name: subnetGroup, subnet_ids: ['${aws_subnet.a.id}', '${aws_subnet.b.id}'] },
+});
+
+export function toTerraform(mrs: any[], schemas: Record<string, any>, network: Network): Resources {
+  const assigned = [...mrs.flatMap(assignedValues), [network.vpcId, 'aws_vpc.platform.id']];
   // Terraform evaluates every ${…} and %{…}, where the provider takes the text as it stands.
   const quote = (text: string) =>
     assigned.reduce(
@@ -109,16 +118,14 @@ export function toTerraform(mrs: any[], schemas: Record<string, any>): Resources
       text.replace(/([$%])\{/g, '$1$1{'),
     );
 
-  const converted = Object.fromEntries(
-    mrs.map((mr) => {
-      const address = addressOf(mr);
-      const [type, nameArgument] = TERRAFORM_TYPES[mr.kind]!;
-      const body = toArguments(schemas[type].block, mr.spec.forProvider);
-      const externalName = mr.metadata.annotations['crossplane.io/external-name'];
-      if (nameArgument) body[nameArgument] = mr.kind === 'Alias' ? `alias/${externalName}` : externalName;
-      const subnets = mr.kind === 'SubnetGroup' && { subnet_ids: ['${aws_subnet.a.id}', '${aws_subnet.b.id}'] };
-      return [address, { ...mapStrings(body, quote), ...subnets, depends_on: parentsOf(mr, mrs) }];
-    }),
-  );
-  return { ...NETWORK, ...converted };
+  const resources = networkResources(network);
+  for (const mr of mrs) {
+    const address = addressOf(mr);
+    const [type, nameArgument] = TERRAFORM_TYPES[mr.kind]!;
+    const body = toArguments(schemas[type].block, mr.spec.forProvider);
+    const externalName = mr.metadata.annotations['crossplane.io/external-name'];
+    if (nameArgument) body[nameArgument] = mr.kind === 'Alias' ? `alias/${externalName}` : externalName;
+    resources[address] = { ...mapStrings(body, quote), depends_on: parentsOf(mr, mrs) };
+  }
+  return resources;
 }

@@ -41,7 +41,7 @@ export async function openTofu(moto: Moto) {
   };
 
   async function run(command: string, ...args: string[]): Promise<string> {
-    const options = { cwd: dir, env, maxBuffer: 2 ** 30 };
+    const options = { cwd: dir, env, maxBuffer: 2 ** 30, timeout: 10 * 60_000 };
     return (await promisify(execFile)(tool('tofu'), [...command.split(' '), '-no-color', ...args], options)).stdout;
   }
 
