@@ -40,7 +40,7 @@ const likely = fc.constantFrom(true, true, true, false);
 const who = fc.nat(IDS.length - 1);
 const type = fc.constantFrom(...TYPES, 'rds');
 const terms = fc.record({
-  access: fc.constantFrom('ReadOnly', 'ReadWrite', 'WriteOnly'),
+  access: fc.constantFrom('ReadOnly', 'ReadWrite', 'ReadWrite', 'WriteOnly'),
   prefix: fc.constantFrom(undefined, 'in/', 'in/eu/', 'out/'),
   dbUser: fc.constantFrom(undefined, ...USERS, ...USERS),
 });
@@ -80,7 +80,7 @@ const blueprint = fc.record({
 const event = fc
   .record({
     what: fc.constantFrom(
-      ...'grant grant grant grant revoke revoke consume subscribe declare pause pause delete'.split(' '),
+      ...'grant grant grant downgrade downgrade revoke revoke consume subscribe declare pause pause delete'.split(' '),
     ),
     actor: who,
     other: fc.constantFrom(1, 2),
@@ -148,8 +148,11 @@ function manifestOf(team: Team, plan) {
 }
 
 /** Changes the team, and says whether it did. A paused app is not edited, and the database's owner is never paused. */
-function play(team: Team, { what, actor, other, type: drawn, terms: given }): boolean {
-  const [to, on] = [IDS[(actor + other) % IDS.length], typesOf(team.id).includes(drawn) ? drawn : 'sns'];
+function play(teams: Team[], { what, actor, other, type: drawn, terms: given }): boolean {
+  const team = teams[actor];
+  // Where there is a paused app it is the one to be affected, since then the owner must enforce the change alone.
+  const to = (teams.find(({ paused }) => paused) ?? teams[(actor + other) % teams.length]).id;
+  const on = typesOf(team.id).includes(drawn) ? drawn : 'sns';
   const toggle = (set: Set<string>, item: string) => set.delete(item) || set.add(item);
   if (!team.applied) team.applied = true;
   else if (what === 'pause' && actor > 0) team.paused = !team.paused;
@@ -157,7 +160,14 @@ function play(team: Team, { what, actor, other, type: drawn, terms: given }): bo
   else if (what === 'delete') team.applied = false;
   else if (what === 'consume') toggle(team.consumes, `${to} ${drawn}`);
   else if (what === 'subscribe') toggle(team.subscribesTo, to);
-  else if (!team.owns[on]) team.owns[on] = {};
+  else if (what === 'downgrade') {
+    const access = given.access === 'WriteOnly' ? 'WriteOnly' : 'ReadOnly';
+    for (const each of ['sqs', 'sns', 's3', 'dynamodb'] as const) {
+      const grant = team.owns[each]?.[to];
+      if (grant?.access === 'ReadWrite')
+        team.owns[each]![to] = { ...grant, access: each === 'dynamodb' ? 'ReadOnly' : access };
+    }
+  } else if (!team.owns[on]) team.owns[on] = {};
   else if (what === 'declare') delete team.owns[on];
   else if (what === 'revoke') delete team.owns[on][to];
   else team.owns[on][to] = termsFor(on, given);
@@ -258,7 +268,7 @@ it.each(FLAVOURS)(
       await check('at the start');
       for (const [index, step] of events.entries()) {
         const team = teams[step.actor];
-        if (!play(team, step)) continue;
+        if (!play(teams, step)) continue;
         if (team.applied) world.apply(manifestOf(team, plans[step.actor])).pause(team.id, team.paused);
         else world.delete(team.id);
         await check(`after step ${index}, ${JSON.stringify(step)}`);
