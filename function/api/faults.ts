@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { annotationsOf } from './rules.ts';
 import { childOf, isObject, type Path, propertiesOf, schemaAt, unwrap, valueAt, withoutNulls } from './schema-tree.ts';
 import { nearest } from './spelling.ts';

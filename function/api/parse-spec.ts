@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { check, fieldName, identityOf, MAX_FAULTS, parsed, unknownFieldMessage, wrongType } from './faults.ts';
 import { annotationsOf, duplicateMessage } from './rules.ts';
 import { childOf, isObject, type Path, unwrap, valueAt } from './schema-tree.ts';

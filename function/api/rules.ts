@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What the API server checks in CEL. Each rule has a twin in JavaScript, so that the function and the CLI agree. */
 export interface CelRule {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, integer, matching } from './rules.ts';
 import { roleArnSchema } from './spec/cloudformation.ts';
 import { objectNameSchema } from './spec.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, matching } from './rules.ts';
 import { cloudformationSection, type stackSchema } from './spec/cloudformation.ts';
 import { dynamodbSection, type tableSchema } from './spec/dynamodb.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What each ledger state means. The field reference is generated from this table. */
 export const LEDGER_STATES = {

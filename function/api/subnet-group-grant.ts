@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { check } from './faults.ts';
 import { withoutCrossplaneFields } from './parse-spec.ts';
 import { setOf } from './rules.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Fault } from './faults.ts';
 import { placedIssue, type SpecIssue } from './parse-spec.ts';
 import { annotationsOf } from './rules.ts';

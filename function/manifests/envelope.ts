@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { namespaceSchema } from '../api/spec/sharing.ts';
 import { MAX_APP_NAME_LENGTH, objectNameSchema } from '../api/spec.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, freeText, guarded, immutable, keyedList, mapOf, matching, setOf } from '../rules.ts';
 import { tagsSchema } from '../tags.ts';
 import { deletionPolicy, entryName, NEW_ENTRY } from './entry.ts';

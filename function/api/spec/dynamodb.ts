@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, freeText, guarded, immutable, integer, keyedList, matching, type Rule, setOf } from '../rules.ts';
 import {
   encryption,

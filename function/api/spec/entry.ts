@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, guarded, immutable, keyedList, matching, type Rule } from '../rules.ts';
 
 export const NEW_ENTRY = 'undo the edit, or declare a new entry under another name';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { adopt, deletionPolicy, keyName, resources } from './entry.ts';
 
 export const keySchema = z.strictObject({

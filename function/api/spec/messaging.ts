@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, guarded, immutable, integer, keyedList, matching, type Rule } from '../rules.ts';
 import {
   encryption,

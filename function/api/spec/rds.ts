@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, freeText, guarded, immutable, integer, matching } from '../rules.ts';
 import {
   adopt,

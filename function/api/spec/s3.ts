@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, freeText, guarded, integer, keyedList, listOf, matching, setOf } from '../rules.ts';
 import {
   encryption,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { freeText, guarded, keyedList, matching } from '../rules.ts';
 
 export const namespaceSchema = matching(

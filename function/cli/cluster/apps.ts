@@ -1,6 +1,6 @@
 // Apps as the cluster holds them. The schemas are lenient: the function may be newer than this program.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { API_GROUP, API_VERSION } from '../../api/spec.ts';
 import type { Cluster } from './client.ts';
 import { ClusterError, tolerate } from './errors.ts';

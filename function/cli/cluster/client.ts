@@ -4,7 +4,7 @@ import { request as plainRequest } from 'node:http';
 import { type RequestOptions, request as secureRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ClusterError, messageOf, Refusal } from './errors.ts';
 import { type ConnectionFlags, checkedName, DEFAULT_REQUEST_TIMEOUT, milliseconds } from './flags.ts';
 import { findTarget, type Target } from './kubeconfig.ts';

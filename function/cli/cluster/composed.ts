@@ -1,6 +1,6 @@
 // What stands behind an app: its composite, the objects that it composed, and their events.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { API_ROOT, type App, appSchema, conditionSchema, discoverySchema, metadataSchema } from './apps.ts';
 import type { Cluster } from './client.ts';
 import { tolerate } from './errors.ts';

@@ -1,6 +1,6 @@
 // The cluster's apps, and all else that decides what they get, as the manifests that a user would write.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { API_GROUP, API_VERSION } from '../../api/spec.ts';
 import { SUBNET_GROUP_GRANT_KIND } from '../../api/subnet-group-grant.ts';
 import { API_ROOT, type App, flavourOf, listApps, metadataSchema, SETTINGS_PATH } from './apps.ts';

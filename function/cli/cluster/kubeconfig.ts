@@ -7,7 +7,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { getProxyForUrl } from 'proxy-from-env';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ClusterError, messageOf } from './errors.ts';
 import type { ConnectionFlags } from './flags.ts';
 

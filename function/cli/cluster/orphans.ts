@@ -1,6 +1,6 @@
 // `orphans`: what deleted apps left in AWS. It reads the cluster and the tagging API, and writes to neither.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ClusterSettings, parseSettings, settingsFor } from '../../api/settings.ts';
 import { AwsReadError, listTaggedResources, type TaggedResource } from '../../aws/reader/orphans.ts';
 import { API_ROOT, type App, appSchema, flavourOf, listApps, SETTINGS_PATH } from './apps.ts';

@@ -1,6 +1,6 @@
 // What a teardown of an app will do, told from its ledger and its annotations.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import type { App, Entry } from './apps.ts';
 import { NOT_OURS } from './retained.ts';
 

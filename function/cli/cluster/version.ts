@@ -1,6 +1,6 @@
 // `version`: this program's, and with --server the cluster's.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { API_VERSION } from '../../api/spec.ts';
 import { flavourOf } from './apps.ts';
