@@ -10,29 +10,36 @@ interface Entry {
   readonly name: string;
   readonly deletionPolicy: string;
   readonly force?: boolean | undefined;
+  readonly externalName?: string | undefined;
+  readonly stackName?: string | undefined;
+}
+
+function entriesIn(spec: AppSpec, type: string): readonly Entry[] {
+  const section = SHAREABLE.find((one) => one === type);
+  if (section) return entriesOf(spec, section);
+  return (type === 'kms' ? spec.kms?.resources : type === 'cloudformation' ? spec.cloudformation?.stacks : []) ?? [];
 }
 
 function entryOf(spec: AppSpec, id: string): Entry | undefined {
   const slash = id.indexOf('/');
-  const [type, name] = [id.slice(0, slash), id.slice(slash + 1)];
-  const section = SHAREABLE.find((one) => one === type);
-  const entries: readonly Entry[] | undefined = section
-    ? entriesOf(spec, section)
-    : type === 'kms'
-      ? spec.kms?.resources
-      : spec.cloudformation?.stacks;
-  return entries?.find((entry) => entry.name === name);
+  return entriesIn(spec, id.slice(0, slash)).find(({ name }) => name === id.slice(slash + 1));
 }
 
 /** Consent can be withdrawn in any state. It is given only by `giveConsent`. */
-export function withdrawConsent({ pass, unit, record }: Work, declaration: Declaration | undefined): void {
+export function withdrawConsent({ pass, unit, record, type }: Work, declaration: Declaration | undefined): void {
   const { app, settings } = pass;
   // In a teardown nothing is declared, but an entry that says Retain still means it.
   const written = app.written && (entryOf(app.written, unit.id) ?? entryOf(app.written, record.parent ?? ''));
   const asked = declaration ?? (written && { delete: written.deletionPolicy === 'Delete', force: written.force });
+  // An entry that was renamed, but names the same resource, still wants it.
+  const renamed =
+    asked === undefined &&
+    entriesIn(app.written ?? app.spec, type.type).some(
+      (entry) => (entry.externalName ?? entry.stackName) === record.awsName,
+    );
   // A Delete that was overridden when the entry left must not come back when the override is lifted.
   const keep = app.annotations['cloudctl.io/resource-policy'] === 'keep' || settings.limits.forbidDelete;
-  if (keep || asked?.delete === false) record.delete = false;
+  if (keep || renamed || asked?.delete === false) record.delete = false;
   if (asked && !asked.force) record.force = false;
 }
 

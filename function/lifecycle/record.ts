@@ -1,7 +1,7 @@
 // The durable state of one resource. It lives in an annotation of its MR, which tenants cannot write,
 // so losing the status of the app loses nothing. This is a stored format: only ever add optional fields.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { jsonOf } from '../crossplane/fields.ts';
 import type { Managed } from '../crossplane/managed.ts';
 
