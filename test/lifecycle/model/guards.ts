@@ -1,0 +1,45 @@
+// Each guard of the lifecycle, and how to break it. The edits are made in a bundled copy, never in the source.
+
+const DELETE = 'nothing goes without Delete';
+const FOREIGN = 'nothing foreign is written';
+const DATA = 'data goes only by force';
+const WINDOW = 'writes are blocked for ten minutes first';
+const KEY = 'a key outlives its data';
+
+/** `edits` are `[file under function/, text, replacement]`. Guards that back each other up are broken together. */
+// biome-ignore format: a table
+export const GUARDS = [
+  { guard: 'only Delete deletes', rule: DELETE, edits: [['lifecycle/leave.ts', "record.delete ? 'delete' : 'retain'", "'delete'"]] },
+  { guard: 'only Delete goes with the app', rule: DELETE, edits: [['lifecycle/manage.ts', '!record.delete || !record.force', '!record.force']] },
+  { guard: 'only force goes with the app', rule: DATA, edits: [['lifecycle/manage.ts', '!record.delete || !record.force', '!record.delete']] },
+  { guard: 'keep overrides Delete', rule: DELETE, edits: [['lifecycle/consent.ts', "=== 'keep'", "=== 'never'"]] },
+  { guard: 'Retain counts in a teardown', rule: DELETE, edits: [['lifecycle/consent.ts', 'app.written &&', 'undefined &&']] },
+  { guard: 'a refused entry gives no consent', rule: DELETE, edits: [['lifecycle/step.ts', '  withdrawConsent(work, declaration);', '  declaration ? giveConsent(work, declaration) : withdrawConsent(work, declaration);']] },
+  { guard: 'a stale view is not applied', rule: DELETE, edits: [['lifecycle/step.ts', 'locked ? unit.primary?.resourceVersion : undefined', 'undefined']] },
+  { guard: 'force-delete-all needs a teardown', rule: DATA, edits: [['lifecycle/consent.ts', 'isTornDown(app) &&', '']] },
+  { guard: 'the emptiness check', rule: DATA, edits: [['lifecycle/deletion.ts', 'return answer.value.empty', 'return true']] },
+  { guard: 'unknown is not empty', rule: DATA, edits: [['lifecycle/deletion.ts', 'return unknown(answer.why)', 'return undefined']] },
+  { guard: 'an old answer is not empty', rule: DATA, edits: [['lifecycle/deletion.ts', 'answer.at < oldest', 'false']] },
+  { guard: 'no reader is not empty', rule: DATA, edits: [['lifecycle/deletion.ts', "work.type.kind === 'Bucket' ?", 'true ?']] },
+  { guard: 'a stack needs force', rule: DATA, edits: [['lifecycle/deletion.ts', "=== 'when-forced' && !forced", "=== 'never'"]] },
+  { guard: 'the write block', rule: WINDOW, edits: [['lifecycle/deletion.ts', 'NOBODY, true)', 'NOBODY, false)']] },
+  { guard: 'the quiet window', rule: WINDOW, edits: [['lifecycle/deletion.ts', 'QUIET_WINDOW = 10 * MINUTE', 'QUIET_WINDOW = MINUTE']] },
+  { guard: 'the window waits for the block', rule: WINDOW, edits: [['lifecycle/deletion.ts', 'if (unblocked) {', 'if (false) {']] },
+  { guard: 'tags are read again before deletion', rule: FOREIGN, edits: [['lifecycle/deletion.ts', 'if (isOurs(tagsOf(sighting.at), pass) &&', 'if (true ||']] },
+  { guard: 'tags are read again before resuming', rule: FOREIGN, edits: [['lifecycle/gate.ts', 'if (!record.suspect &&', 'if (true ||']] },
+  { guard: 'an error is not absence', rule: FOREIGN, edits: [['lifecycle/gate.ts', "    case 'absent':", "    case 'failed':\n    case 'absent':"]] },
+  { guard: 'adoption needs adopt', rule: FOREIGN, edits: [['lifecycle/ownership.ts', 'if (adopt) return', 'return']] },
+  { guard: "another app's is never adopted", rule: FOREIGN, edits: [['lifecycle/ownership.ts', "return refuse('OwnedByAnotherCR',", "return adopt ? { may: 'adopt' } : refuse('OwnedByAnotherCR',"]] },
+  { guard: "another cluster's needs its name", rule: FOREIGN, edits: [['lifecycle/ownership.ts', 'if (named.includes(`', 'if (true || named.includes(`']] },
+  { guard: "an earlier app's needs its UID", rule: FOREIGN, edits: [['lifecycle/ownership.ts', 'if (named.includes(uid) ||', 'if (true ||']] },
+  { guard: 'observeOnly only observes', rule: FOREIGN, edits: [['lifecycle/gate.ts', 'if (declaration.observeOnly) return observe(work, declaration, at);', 'declaration = { ...declaration, adopt: declaration.adopt || declaration.observeOnly };']] },
+  { guard: 'adoption copies what is unstated', rule: 'protection stays', edits: [['lifecycle/gate.ts', 'ordered(type.copy(at))', '{}']] },
+  { guard: 'adoption keeps foreign tags', rule: 'protection stays', edits: [['lifecycle/gate.ts', 'record.keptTags = foreignTags(at);', '']] },
+  { guard: 'encryption is not removed', rule: 'protection stays', edits: [['lifecycle/encryption.ts', 'if (record.key === undefined ||', 'record.key = undefined;\nif (true ||']] },
+  { guard: 'a key waits for its users', rule: KEY, edits: [['lifecycle/holders.ts', '[...new Set([...(record.users ?? []), ...(record.formerUsers ?? [])])]', '[]']] },
+  { guard: 'a released user holds its key', rule: KEY, edits: [['lifecycle/holders.ts', '[...new Set(lost)]', '[]']] },
+  { guard: 'a database is never deleted', rule: 'a database is never deleted', edits: [['services/rds.ts', "removal: 'by-hand',", "removal: 'when-unused', beforeDeletion: () => ({ deletionProtection: false }),"]] },
+  { guard: 'what vanished is not made again', rule: 'nothing is made again empty', edits: [['lifecycle/manage.ts', '!(type.missing !== undefined && record.aliveSince !== undefined)', 'true']] },
+  { guard: 'an unreadable entry has not left', rule: 'an entry that is there is not deleted', edits: [['declare.ts', 'if (app.issues.length === 0) return false;', 'return false;']] },
+  { guard: 'an error drops nothing', rule: 'what exists stays rendered', edits: [['lifecycle/manage.ts', 'work.primary = inline.draft;', "work.primary = unit.primary?.seen === 'failed' ? undefined : inline.draft;"]] },
+];

@@ -1,0 +1,23 @@
+// The long run of the random histories in test/lifecycle/model, and the proof that they can fail.
+
+import { availableParallelism } from 'node:os';
+import { expect, test } from 'vitest';
+import { searchCopy, seedsFrom } from '../lifecycle/model/bundle.ts';
+import { GUARDS } from '../lifecycle/model/guards.ts';
+import { explain } from '../lifecycle/model/player.ts';
+
+const COUNT = Number(process.env.APPDEPS_HISTORIES ?? 2000);
+const SEEDS = seedsFrom(Number(process.env.APPDEPS_FIRST_SEED ?? 0), COUNT);
+
+test(`Invariants 1, 2 and 3 hold in ${COUNT} random histories`, { timeout: 900_000 + COUNT * 500 }, async () => {
+  expect(SEEDS.length, 'APPDEPS_HISTORIES').toBeGreaterThan(0);
+  const threads = Math.min(availableParallelism(), 8);
+  const shares = seedsFrom(0, threads).map((thread) => SEEDS.filter((seed) => seed % threads === thread));
+  for (const { seed } of await searchCopy(shares)) if (seed !== undefined) expect.fail(explain(seed));
+});
+
+test.each(GUARDS)('without the guard "$guard", a history breaks the rule "$rule"', async (broken) => {
+  // The seed only saves the search. If the histories change, another one is found.
+  const [{ seed }] = await searchCopy([[broken.seed, ...seedsFrom(0, 2000)]], broken);
+  expect(seed).toBeDefined();
+});
