@@ -1,4 +1,4 @@
-// The function as one JavaScript file, with the licences of the libraries in it.
+// The function as one self-contained folder of JavaScript, with the licences of the libraries in it.
 
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,9 +9,13 @@ import { ROOT } from './release.ts';
 export async function bundleFunction(folder: string): Promise<void> {
   const { metafile, outputFiles } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ['function/server/main.ts'],
-    outfile: join(folder, 'server.mjs'),
+    entryPoints: { server: 'function/server/main.ts' },
+    outdir: folder,
+    outExtension: { '.js': '.mjs' },
+    chunkNames: '[name]-[hash]',
     bundle: true,
+    // In one file, V8 would keep the source of the AWS SDK and of tracing in memory even while they are off.
+    splitting: true,
     platform: 'node',
     target: 'node20.19',
     format: 'esm',

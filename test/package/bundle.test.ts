@@ -91,9 +91,10 @@ it('answers as it would in a pod: no arguments, UID 2000, a read-only directory 
 });
 
 it('ships the licences of what it holds, and none is copyleft', () => {
+  const isCopyleft = (file: string) => /AGPL|Affero|cloud-copilot/.test(readFileSync(join(bundle, file), 'utf8'));
   const notices = readFileSync(join(bundle, 'THIRD_PARTY_NOTICES'), 'utf8');
   expect(notices).toMatch(/^==== @grpc\/grpc-js \S+ \(Apache-2.0\)$/m);
-  expect(notices + readFileSync(join(bundle, 'server.mjs'), 'utf8')).not.toMatch(/AGPL|Affero|cloud-copilot/);
+  expect(readdirSync(bundle).filter(isCopyleft)).toEqual([]);
 });
 
 it('would refuse to bundle the IAM simulator', () => {

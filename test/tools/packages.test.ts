@@ -1,7 +1,7 @@
 // `npm run package`, against a registry on loopback and a stand-in for the base image.
 
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseSettings } from '../../function/api/settings.ts';
@@ -33,6 +33,8 @@ describe.skipIf(lacks('the packages', { programs: ['crane', 'crossplane', 'kubec
     await registry.run('crane', ['export', platform, image, files]);
     const extract = (path: string) => execFileSync('tar', ['-xOf', files, path], { maxBuffer: 2 ** 28 });
     expect(extract(ENTRYPOINT[1]!.slice(1)).equals(readFileSync(join(registry.out, 'bundle/server.mjs')))).toBe(true);
+    const shipped = execFileSync('tar', ['-tf', files], { encoding: 'utf8' }).match(/(?<=^function\/).+/gm)!;
+    expect(shipped.sort()).toEqual(readdirSync(join(registry.out, 'bundle')).sort());
     expect(parseManifests(extract('package.yaml').toString()).map(({ kind }) => kind)).toEqual(['Function']);
   });
 
