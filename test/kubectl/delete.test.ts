@@ -65,6 +65,7 @@ describe('changes nothing', () => {
     ['on a paused app', [storedApp({ metadata: { annotations: { 'crossplane.io/paused': 'true' } } })], '-y', 1],
     ['on an app with no status, whose ledger is unknown', [{ metadata: app.metadata }], '-y', 1],
     ['on an app whose status is of an older spec', [storedApp({ metadata: { generation: 3 } })], '-y', 1],
+    ['when only Synced has caught up with the spec', [storedApp({ observedGeneration: 1 })], '-y', 1],
     ['while the function is down', [storedApp({ conditions: { Synced: ['False'] } })], '-y', 1],
     [
       'if more would go than was shown',
@@ -118,6 +119,17 @@ it('exits with 130 on Ctrl-C, and says that the teardown goes on', async () => {
 });
 
 describe('the plan', () => {
+  it('believes a Delete in the spec that the ledger does not show yet', () => {
+    const entries = [entry('sqs', 'a'), entry('sqs', 'a#dlq'), entry('kms', 'sqs#a#key'), entry('s3', 'a')];
+    const spec = { sqs: { resources: [{ name: 'a', ...doomed, force: true }] }, s3: { resources: [{ name: 'a' }] } };
+    const { goes, stays } = planTeardown(appSchema.parse(storedApp({ ledger: entries, spec })), false);
+    expect([goes.map(({ name }) => name), stays.map(({ type }) => type)]).toEqual([
+      ['a', 'a#dlq', 'sqs#a#key'],
+      ['s3'],
+    ]);
+    expect(goes[0]!.how).toContain('ALL THAT IT HOLDS');
+  });
+
   const key = entry('kms', 'main', doomed);
   const under = { kmsKeyARN: key.arn };
   const keep = { 'cloudctl.io/resource-policy': 'keep' };

@@ -70,6 +70,7 @@ export const appSchema = z.object({
   status: z
     .object({
       conditions: z.array(conditionSchema).default([]),
+      observedGeneration: z.number().optional(),
       phase: z.string().optional(),
       reason: z.string().optional(),
       message: z.string().optional(),
@@ -94,7 +95,10 @@ export const isPaused = ({ metadata }: App): boolean => metadata.annotations['cr
 /** The generation that Crossplane last worked on. Synced is written on every pass, in both flavours. */
 export function observedGeneration(app: App): number {
   const synced = conditionOf(app, 'Synced');
-  return synced ? (synced.observedGeneration ?? app.metadata.generation) : 0;
+  if (!synced) return 0;
+  const seen = synced.observedGeneration ?? app.metadata.generation;
+  // An edit in mid-pass gets stamped on Synced too. The function's own stamp is exact, but stays behind on a failure.
+  return synced.status === 'True' ? Math.min(seen, app.status.observedGeneration ?? seen) : seen;
 }
 
 export const discoverySchema = z.object({

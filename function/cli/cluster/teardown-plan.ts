@@ -33,11 +33,27 @@ function granteesOf({ metadata, spec }: App): string[] {
   return [...new Set(grants)].filter((id) => id !== `${metadata.namespace}/${metadata.name}`).sort();
 }
 
+const declaredSchema = z.object({
+  resources: z.array(
+    z.object({ name: z.string(), deletionPolicy: z.string().optional(), force: z.boolean().optional() }),
+  ),
+});
+
+/** A claim's ledger can lag its spec with nothing to show it, so whichever of the two deletes more is believed. */
+function atItsWorst({ spec }: App, entry: Entry): Entry {
+  // A dedicated key is TYPE#NAME#key, and a dead-letter queue NAME#dlq. Both follow their entry.
+  const parts = entry.name.split('#');
+  const [type = '', name] = parts.length === 3 ? parts : [entry.type, parts[0]];
+  const declared = declaredSchema.safeParse(spec[type]).data?.resources.find((each) => each.name === name);
+  if (declared?.deletionPolicy !== 'Delete') return entry;
+  return { ...entry, deletionPolicy: 'Delete', force: entry.force || declared.force };
+}
+
 export function planTeardown(app: App, forceFlag: boolean): TeardownPlan {
   const { annotations } = app.metadata;
   const keep = annotations['cloudctl.io/resource-policy'] === 'keep';
   const forceAll = forceFlag || annotations['cloudctl.io/force-delete-all'] === 'true';
-  const ledger = app.status.managedResources;
+  const ledger = app.status.managedResources.map((entry) => atItsWorst(app, entry));
 
   const fateOf = (entry: Entry): { goes: boolean; how: string } => {
     const { type, state, deletionPolicy, onDelete } = entry;
