@@ -29,7 +29,7 @@ function comparable({ spec }: Call, live: Fields): Fields {
   const unencrypted = fieldsOf(spec.serverSideEncryption).enabled === false;
   return {
     attribute: asSet(spec.attribute ?? live.attribute),
-    globalSecondaryIndex: asSet(spec.globalSecondaryIndex),
+    globalSecondaryIndex: asSet(spec.globalSecondaryIndex ?? live.globalSecondaryIndex),
     localSecondaryIndex: asSet(spec.localSecondaryIndex),
     pointInTimeRecovery: block('pointInTimeRecovery'),
     ttl: block('ttl'),
@@ -62,7 +62,6 @@ const table: KindModel = {
   defaults: {
     billingMode: 'PROVISIONED',
     deletionProtectionEnabled: false,
-    globalSecondaryIndex: [],
     localSecondaryIndex: [],
     rangeKey: '',
     streamEnabled: false,
@@ -70,6 +69,7 @@ const table: KindModel = {
   },
   computed: [
     'attribute',
+    'globalSecondaryIndex',
     'hashKey',
     'pointInTimeRecovery',
     'readCapacity',
