@@ -12,7 +12,8 @@ import { atMost, type Goal, kb, mb, median, ms, printTable, type Run, ratio } fr
 import { ROOT, type Server, startServer } from './processes.ts';
 import { type Workload, workload } from './requests.ts';
 
-const WARM_UP = 2;
+/** Typical calls that each server gets before any is timed, since V8 takes about this many to finish compiling. */
+const WARM_UP = 1500;
 const TYPICAL_APPS = 25;
 
 async function prepare(folder: string) {
@@ -106,8 +107,11 @@ export async function serverCpu({ folder, rounds }: Run): Promise<Goal[]> {
       their: [] as number[],
     });
   }
-  for (let round = -WARM_UP; round < rounds; round++) {
-    console.error(`  round ${round + WARM_UP + 1} of ${WARM_UP + rounds}`);
+  const runOf = ({ name }: Case) => runs.find((run) => run.name === name)!;
+  await Promise.all([ours, runOf(typical).baseline].map((server) => cpuPerCall(server, typical.requests, WARM_UP)));
+  // The first round only warms up the other sizes.
+  for (let round = -1; round < rounds; round++) {
+    console.error(`  round ${round + 2} of ${rounds + 1}`);
     for (const run of runs) {
       const pair = [
         await cpuPerCall(ours, run.requests, run.callsPerRound),
@@ -135,7 +139,6 @@ export async function serverCpu({ folder, rounds }: Run): Promise<Goal[]> {
     `The largest app is ${largest.ready ? 'Ready' : 'not Ready'}, and its largest object is ${kb(largest.largestObject)}.\n`,
   );
 
-  const runOf = ({ name }: Case) => runs.find((run) => run.name === name)!;
   const perResource = (each: Case) => median(runOf(each).our) / each.load.resources;
   return [
     atMost('Server CPU for a typical app, against the baseline', median(ratios(runOf(typical))), 1.25, 1, ratio),

@@ -7,7 +7,7 @@ import { Severity } from '@crossplane-org/function-sdk-typescript';
 import { status } from '@grpc/grpc-js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect, requestBytes } from './client.ts';
-import { launch, PATIENCE, SCRIPTED } from './launch.ts';
+import { launch, MAIN, PATIENCE, SCRIPTED } from './launch.ts';
 import { newAuthority, writeIdentity } from './pki.ts';
 import { app } from './scripted.ts';
 
@@ -31,6 +31,17 @@ async function listener(handler?) {
 }
 
 const REFUSED = { code: status.UNAVAILABLE };
+
+test("the image's entry point serves the real function with no arguments", async () => {
+  const identity = await (await newAuthority()).issue();
+  const server = launch(MAIN, [], { TLS_SERVER_CERTS_DIR: writeIdentity(folder(), identity) });
+  const composite = { kind: 'AppDependencies', metadata: { namespace: 'team', name: 'shop', uid: '1' }, spec: {} };
+  const response = await client((await server.listening()).port, identity).run({ composite });
+  expect(Object.values(response.requirements?.resources ?? {})).toContainEqual(
+    expect.objectContaining({ kind: 'EnvironmentConfig', matchName: 'app-dependencies' }),
+  );
+  expect(response.desired?.resources).toEqual({});
+});
 
 describe('mutual TLS', () => {
   test('serves only a client that the CA in TLS_SERVER_CERTS_DIR has signed', async () => {
