@@ -167,8 +167,16 @@ function whenPresent(work: Work, declaration: Declaration, at: Fields): boolean 
   const own = 'may' in verdict && verdict.may === 'manage';
   const conflict = own ? undefined : declaration.conflict?.(at);
   if (conflict) return refuse(work, conflict);
-  const key = keyNamed(work, declaration, at);
-  if (key !== undefined && 'reason' in key && key.reason !== 'KeyUnavailable') return refuse(work, key);
+  let key = keyNamed(work, declaration, at);
+  if (key !== undefined && 'reason' in key && key.reason !== 'KeyUnavailable') {
+    // No role needs the key of a database. Any other resource is of no use, but stays in the ledger if it is ours.
+    if (own && type.kind === 'Instance') key = undefined;
+    else {
+      refuse(work, key);
+      record.verified = own;
+      return false;
+    }
+  }
   if (pass.settings.dryRun) {
     work.state = 'WouldAdopt';
     return false;

@@ -41,7 +41,8 @@ export function leave(work: Work, paused: boolean): void {
   record.admitted = undefined;
 
   if (record.phase === 'gone' || primary?.seen === 'absent') return forget(work);
-  if (record.phase === 'probe' && !record.verified) return record.aliveSince ? abandon(work) : forget(work);
+  if (record.phase === 'probe' && !record.verified)
+    return record.aliveSince || primary?.seen === 'present' ? abandon(work) : forget(work);
   if (primary && !isStillOurs(work, primary) && record.phase !== 'releasing') return abandon(work);
 
   for (const [key, part] of unit.parts) if (KINDS[part.kind].part === 'goes') removePart(work, key, part);
@@ -64,9 +65,11 @@ export function leave(work: Work, paused: boolean): void {
 
   if (goal === 'delete' && drain(work, primary)) return;
   if (!seal(work, primary)) return enter(work, 'retained');
-  if (goal === 'release' || (record.phase === 'releasing' && !paused)) return release(work, primary);
+  // A part that is still being deleted would write to the resource after it has stopped being ours.
+  const releasing = goal === 'release' || (record.phase === 'releasing' && !paused);
+  if (releasing && unit.lingering.length === 0) return release(work, primary);
   enter(work, 'retained');
-  work.atRest = true;
+  work.atRest = !releasing;
   work.note ??= `It left the spec, and ${describe(work)} is still in AWS. Declare it again to resume, or release it with the annotation ${RELEASE}: ${record.parent ?? unit.id}.`;
 }
 

@@ -19,7 +19,6 @@ import {
   MINUTE,
   managing,
   recheck,
-  resourceOf,
   timestamp,
   type Work,
   waitingFor,
@@ -104,7 +103,12 @@ const confirmed = (work: Work, { confirm }: Configuration): boolean =>
 function liveOf(work: Work): Live {
   const { record } = work;
   return {
-    ...resourceOf(work),
+    // Spreading a Resource here makes Node 20 allocate tens of kilobytes a call.
+    name: work.unit.name,
+    awsName: record.awsName,
+    arn: record.arn,
+    accountId: record.accountId,
+    region: record.region,
     at: record.aliveSince ? work.at : NO_FIELDS,
     alive: record.aliveSince !== undefined,
     created: record.created === true,

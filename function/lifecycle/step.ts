@@ -2,6 +2,7 @@
 
 import type { Fault } from '../api/problems.ts';
 import { fieldsOf, NO_FIELDS, textOf } from '../crossplane/fields.ts';
+import { KINDS } from '../crossplane/kinds.ts';
 import { type Draft, hasDelete, type Managed, mayWrite } from '../crossplane/managed.ts';
 import { annotatedIds } from '../services/by-id.ts';
 import type { Declaration } from '../services/service.ts';
@@ -256,7 +257,8 @@ function finish(work: Work, locked: boolean): Work {
   for (const [key, part] of unit.parts) {
     if (!work.parts.has(key) && !work.deleted.has(key) && hasDelete(part)) work.parts.set(key, observer(part));
   }
-  work.record.dropped = [REDRIVE, 'Alias'].filter((key) => work.deleted.has(key) || unit.lingering.includes(key));
+  const awaited = [...unit.parts].filter(([key, { kind }]) => work.deleted.has(key) && KINDS[kind].part !== 'goes');
+  work.record.dropped = [...new Set([...awaited.map(([key]) => key), ...unit.lingering])].sort();
   const record = writeRecord(work.record);
   const withRecord = (draft: Draft): Draft => ({
     ...draft,

@@ -6,7 +6,8 @@ import { GUARDS } from './model/guards.ts';
 import { historyOf } from './model/histories.ts';
 import { explain } from './model/player.ts';
 
-const SEEDS = seedsFrom(0, 300);
+// The last three each found a fault that no scenario shows.
+const SEEDS = [...seedsFrom(0, 300), 404, 547, 798];
 
 test('Invariants 1, 2 and 3 hold in random histories, and each comes to rest', async () => {
   const [{ seed, tally }] = await searchCopy([SEEDS]);

@@ -184,6 +184,8 @@ export class Oracle {
       if (after && tag(after, 'released-from')) this.#count('releases');
       return;
     }
+    // The app may take its own write block off a resource that changed hands under it.
+    if (after && blocksWrites(before) && !blocksWrites(after)) return;
     const { adopts, uids } = this.#consent(uid);
     const earlier = tag(before, 'owner') === APP && tag(before, 'cluster') === 'test';
     const consented =
