@@ -14,6 +14,8 @@ import { type Workload, workload } from './requests.ts';
 
 /** Typical calls that each server gets before any is timed, since V8 takes about this many to finish compiling. */
 const WARM_UP = 1500;
+/** As NODE_OPTIONS in the shipped runtime configuration. */
+const HEAP = '--max-semi-space-size=4';
 const TYPICAL_APPS = 25;
 
 async function prepare(folder: string) {
@@ -29,7 +31,7 @@ async function prepare(folder: string) {
     logLevel: 'error',
   });
   return {
-    ours: () => startServer([join(folder, 'bundle/server.mjs')], certs, identity),
+    ours: () => startServer([HEAP, join(folder, 'bundle/server.mjs')], certs, identity),
     baseline(responses: readonly Buffer[]) {
       const file = join(folder, 'responses.json');
       writeFileSync(file, JSON.stringify({ ...responses.map((bytes) => bytes.toString('base64')) }));

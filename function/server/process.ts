@@ -54,12 +54,12 @@ export async function serveUntilStopped(flags: GivenFlags, parts: Parts): Promis
 /**
  * Nothing of a call outlives it, yet under steady load V8 grows its young generation to the maximum and lets the old one
  * reach four times what is live. These two flags are read at each collection, so they work after start-up. Whoever
- * sizes the heap through Node's own options is left to it.
+ * sizes a generation through Node's own options is left to it.
  */
 function keepHeapSmall(): void {
-  if (/semi[-_]space|heap[-_]growing/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) return;
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=50');
+  const given = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
+  if (!/semi[-_]space/.test(given)) setFlagsFromString('--semi-space-growth-factor=1');
+  if (!/heap[-_]growing/.test(given)) setFlagsFromString('--heap-growing-percent=50');
 }
 
 function createLog(): Logger {

@@ -38,6 +38,9 @@ spec:
                   value: ":8080"
                 - name: APPDEPS_HEALTH_ADDRESS
                   value: ":8081"
+                # Node 24 doubles its young generation while it starts, which buys little here.
+                - name: NODE_OPTIONS
+                  value: --max-semi-space-size=4
               ports:
                 - name: metrics
                   containerPort: 8080
