@@ -170,7 +170,7 @@ export function compose(snapshot: Snapshot, environment: Environment): Plan {
   for (const { fault, condition, field } of neighbours.references)
     if (fault) problems.push({ condition, field, ...fault });
   const podGroup = works.get(POD_GROUP_ID);
-  for (const database of neighbours.databases) {
+  for (const database of settings.dryRun ? [] : neighbours.databases) {
     const fault = reachFault(database, { id: podGroup?.at.id, vpcId: podVpc(context) });
     if (fault) problems.push({ condition: 'RDSReady', field: database.field, ...fault });
   }
