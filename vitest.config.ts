@@ -13,6 +13,8 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
+          // Vitest would leave one core idle, which on two cores is half of them.
+          maxWorkers: '100%',
           include: ['test/**/*.test.ts'],
           exclude: slowTiers.map((tier) => `test/${tier}/**`),
           testTimeout: 5 * minutes,
