@@ -273,6 +273,16 @@ describe('the role', () => {
     expect(world.composed(ID).serviceaccount!.metadata.annotations!['eks.amazonaws.com/role-arn']).toBe(role.arn);
   });
 
+  it('takes a boundary that is set later, and stays the same role', () => {
+    const permissionsBoundaryArn = `arn:aws:iam::${ACCOUNT}:policy/boundary`;
+    const world = converge([app(ID, CHECKOUT)]);
+    const { arn } = entry(world, ID, 'iam/role')!;
+    const mark = world.cloud.log.length;
+    world.apply(settings({ permissionsBoundaryArn })).converge();
+    expect([writesSince(world, mark), world.isReady(ID)]).toEqual([[`update ${arn}`], true]);
+    expect(world.cloud.get(arn)!.attributes.permissionsBoundary).toBe(permissionsBoundaryArn);
+  });
+
   it('moves from IRSA to Pod Identity through both, with a way in at every step', () => {
     const world = converge([app(ID, CHECKOUT)]);
     const ways = () => {
