@@ -7,8 +7,6 @@ import { fieldsOf, textOf, without } from './json.ts';
 import { isManaged } from './provider/catalog.ts';
 import { NotConverging, World } from './world.ts';
 
-export const PREVIEW_CONTEXT_KEY = 'deps.cloudctl.io/preview';
-
 function isObject(value: unknown): value is KubeObject {
   const { apiVersion, kind, metadata } = fieldsOf(value);
   return [apiVersion, kind, fieldsOf(metadata).name].every((part) => textOf(part) !== '');
