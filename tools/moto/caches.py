@@ -56,17 +56,18 @@ def describe_member(_original, response):
 @around(ElastiCacheResponse, "modify_replication_group")
 def modify_members(modify, response):
     """ROTATE, the default, adds a token to the last one. SET leaves only the last. moto ignores both, and much else."""
-    answer = modify(response)
-    group, get = answer.result["ReplicationGroup"], response._get_param
-    group.engine_version = get("EngineVersion") or group.engine_version
-    group.cache_parameter_group_name = get("CacheParameterGroupName") or group.cache_parameter_group_name
-    group.security_group_ids = get("SecurityGroupIds") or group.security_group_ids
+    get = response._get_param
+    [group] = response.elasticache_backend.describe_replication_groups(get("ReplicationGroupId"))
+    # The token comes first, since a call that is refused changes nothing.
     if (token := get("AuthToken")) is not None:
         only = get("AuthTokenUpdateStrategy") == "SET"
         if len(token) < 16 or (only and group.tokens[-1:] != [token]):
             refuse("InvalidParameterValue", "Invalid AuthToken provided.")
         group.tokens = [token] if only else [*group.tokens[-1:], token]
-    return answer
+    group.engine_version = get("EngineVersion") or group.engine_version
+    group.cache_parameter_group_name = get("CacheParameterGroupName") or group.cache_parameter_group_name
+    group.security_group_ids = get("SecurityGroupIds") or group.security_group_ids
+    return modify(response)
 
 
 @around(ElastiCacheBackend, "delete_replication_group")
@@ -79,7 +80,9 @@ def finish_deleting(delete, backend, replication_group_id, retain_primary_cluste
 
 @operation
 def delete_cache_subnet_group(response):
-    del response.elasticache_backend.cache_subnet_groups[response._get_param("CacheSubnetGroupName")]
+    backend = response.elasticache_backend
+    group = backend.cache_subnet_groups.pop(response._get_param("CacheSubnetGroupName"))
+    backend.tagging_service.delete_all_tags_for_resource(group.arn)
     return EmptyResult()
 
 
@@ -133,5 +136,7 @@ def describe_cache_parameters(response):
 
 @operation
 def delete_cache_parameter_group(response):
-    del parameter_groups(response)[parameter_group(response)["CacheParameterGroupName"]]
+    group = parameter_group(response)
+    del parameter_groups(response)[group["CacheParameterGroupName"]]
+    response.elasticache_backend.tagging_service.delete_all_tags_for_resource(group["ARN"])
     return EmptyResult()
