@@ -1,6 +1,6 @@
 """Where moto 5.2.7 differs from what AWS documents, in a way that would mislead a test or keep the provider updating.
 
-Each docstring says what AWS does. caches.py and maintenance.py hold further mends.
+Each docstring says what AWS does. caches.py, databases.py and maintenance.py hold further mends.
 """
 
 import json
