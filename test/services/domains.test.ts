@@ -29,19 +29,25 @@ it('holds each workload to its level, of the owner and of a consumer', async () 
   }
 });
 
-it('Invariant 5: lowers and revokes every role of a paused consumer by its policy, with the network left open', async () => {
+it('Invariant 5: lowers and revokes every role of a paused consumer by its policy alone', async () => {
   const world = start()
     .apply(owner(sharedAt('ReadWrite')), consuming('opensearch', { workloads }))
     .settle();
-  const may = (action, path) =>
-    appMay(world, `${CONSUMER}#readwrite`, `es:ESHttp${action}`, domainIn(world).arn + path);
-  const answers = () =>
-    Promise.all([may('Post', '/logs/_search'), may('Post', '/logs/_doc/_search'), may('Put', '/logs')]);
-  expect(await answers()).toEqual([true, true, true]);
+  const answersOf = (role) => {
+    const may = (action, path) => appMay(world, CONSUMER + role, `es:ESHttp${action}`, domainIn(world).arn + path);
+    return Promise.all([may('Post', '/logs/_search'), may('Post', '/logs/_doc/_search'), may('Put', '/logs')]);
+  };
+  const answers = () => Promise.all(['', '#readwrite', '#readonly'].map(answersOf));
+  const [writes, reads, nothing] = [
+    [true, true, true],
+    [true, false, false],
+    [false, false, false],
+  ];
+  expect(await answers()).toEqual([writes, writes, reads]);
   reconcileOnce(world.pause(CONSUMER).apply(owner(sharedAt('ReadOnly'))), OWNER);
-  expect(await answers()).toEqual([true, false, false]);
+  expect(await answers()).toEqual([reads, reads, reads]);
   reconcileOnce(world.apply(owner()), OWNER);
-  expect(await answers()).toEqual([false, false, false]);
+  expect(await answers()).toEqual([nothing, nothing, nothing]);
 });
 
 it('admits nobody else, not even an administrator, who can still manage it', async () => {

@@ -5,9 +5,9 @@ import { CLUSTER, INSTANCE, OWNER, owning, problems, start } from './scenes.ts';
 const DUE = ['RebootMayBeDue parameters'];
 
 describe.each([
-  [INSTANCE, 'ParameterGroup', 'parameterGroupName', 'postgres'],
-  [CLUSTER, 'ClusterParameterGroup', 'dbClusterParameterGroupName', 'aurora-postgresql'],
-])('of %# (%s)', (base, kind, field, family) => {
+  ['postgres', INSTANCE, 'ParameterGroup', 'parameterGroupName'],
+  ['aurora-postgresql', CLUSTER, 'ClusterParameterGroup', 'dbClusterParameterGroupName'],
+])('the parameters of %s', (family, base, kind, field) => {
   const owner = owning('rds', { ...base, masterPassword: 'Static' });
   const running = (parameters) => start().apply(owner({ parameters })).settle();
   const attached = (world) => world.cloud.get(entry(world, OWNER, 'rds/it')!.arn).attributes[field];

@@ -36,7 +36,7 @@ describe.each(FLAVOURS)('%s', (flavour) => {
     for (const { arn } of replicasIn(world)) expect(appsAdmittedTo(world, arn)).toEqual([OWNER]);
   });
 
-  it('deletes the last replicas when the count is lowered, and nothing else ever may be deleted', () => {
+  it('deletes the last replicas when the count is lowered, and no other instance ever may be deleted', () => {
     const world = running({ readReplicas: 3 });
     const [first] = replicasIn(world);
     world.onStep = () => {
@@ -89,7 +89,7 @@ it.each([
   world.onStep = () => expect(reasons(world, OWNER)).not.toContain('Error');
   world.apply(at(to)).converge();
   const groups = world.cloud.all('ParameterGroup').map(({ name }) => name);
-  expect([world.isReady(OWNER), groups.length]).toEqual([true, 1]);
+  expect([world.isReady(OWNER), groups.length, replicasIn(world).length]).toEqual([true, 1, 1]);
   for (const { attributes } of world.cloud.all('Instance'))
     expect(attributes).toMatchObject({ engineVersionActual: to, parameterGroupName: groups[0] });
 });

@@ -3,7 +3,7 @@ import { conditionOf } from '../../function/preview/conditions.ts';
 import { secretName } from '../../function/services/secretsmanager/index.ts';
 import { CRDS, crdErrors } from '../support/crds.ts';
 import { ACCOUNT, app, entry, FLAVOURS, HOME, REGION, reasons } from '../support/fleet.ts';
-import { appMay } from '../support/iam.ts';
+import { appMay, identityPolicies, roleOf } from '../support/iam.ts';
 import { lacks } from '../support/tools.ts';
 import { OWNER, owning, problems, secretRef, start } from './scenes.ts';
 
@@ -42,11 +42,12 @@ it('is deleted with the longest recovery window, even by force', () => {
 
 it('keeps its access while an update is refused', () => {
   const world = start().apply(owner()).settle();
-  const { connection } = world.report(OWNER)!;
+  const access = () => [world.report(OWNER)!.connection, identityPolicies(world, roleOf(world, OWNER)!)];
+  const before = access();
   world.provider.fault = (operation, { kind }) =>
     operation === 'update' && kind === 'Secret' ? 'AccessDenied' : undefined;
   world.apply(owner({ description: 'New' }));
-  world.onStep = () => expect(world.report(OWNER)!.connection).toEqual(connection);
+  world.onStep = () => expect(access()).toEqual(before);
   expect(reasons(world.elapse(300, 60), OWNER)).toEqual(['PermissionDenied']);
 });
 
@@ -112,7 +113,7 @@ describe('sync', () => {
     }
   });
 
-  it('never asks Crossplane for the Secret that holds the value', () => {
+  it('does not ask Crossplane for the Secret once the operator writes it', () => {
     const world = start().apply(owner(synced)).settle();
     world.apply({ ...secretRef('shop/api-keys'), data: { KEY: btoa('the value') } }).converge();
     expect(JSON.stringify(world.lastCall(OWNER))).not.toContain(btoa('the value'));
