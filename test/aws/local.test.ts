@@ -2,7 +2,7 @@
 
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { parseEnv, promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { appdeps, example, fleet, folder, ROOT } from '../cli/run.ts';
 import { INSTANCE } from '../services/scenes.ts';
@@ -98,6 +98,12 @@ describe.skipIf(lacks('appdeps local on moto', { programs: ['moto_server'] }))('
     expect(first.stderr).toContain('the database main of shop/cart cannot be made');
     expect(first.stderr).toMatch(/set these yourself: .*RDS_MAIN_HOST/);
     expect(first.stdout).not.toMatch(/^RDS_|amazonaws\.com/m);
+    // Without these the program would call AWS itself, with the credentials of whoever runs the test.
+    expect(parseEnv(first.stdout)).toMatchObject({
+      AWS_ENDPOINT_URL: moto.endpoint,
+      AWS_ACCESS_KEY_ID: 'test',
+      AWS_SECRET_ACCESS_KEY: 'test',
+    });
 
     const script = 'set -a && . "$0" && exec "$1" --input-type=module --eval "$2"';
     const args = ['-c', script, join(folder({ '.env': first.stdout }), '.env'), process.execPath, PROGRAM];
@@ -138,7 +144,7 @@ describe.skipIf(lacks('appdeps local on moto', { programs: ['moto_server'] }))('
   it("turns a table's stream on, and says that it cannot change its type", async () => {
     const streaming = (stream) =>
       fleet(app('shop/log', { dynamodb: { resources: [{ name: 'it', partitionKey: 'id', stream }] } }));
-    await local(streaming(undefined));
+    expect(await local(streaming(undefined))).toMatchObject({ code: 0, stdout: expect.not.stringContaining('STREAM') });
     expect((await local(streaming('KeysOnly'))).stdout).toContain('DYNAMODB_IT_STREAM_ARN=');
     expect(await local(streaming('NewImage'))).toMatchObject({
       code: 3,

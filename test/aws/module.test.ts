@@ -56,10 +56,11 @@ describe.skipIf(lacks('the Terraform module', { programs: TOFU_PROGRAMS }))('the
       ['appdeps-provider', 'provider-aws'],
       ['appdeps-reader', 'function-app-dependencies'],
     ]) {
-      const [{ Condition }] = decoded((await iam.getRole({ RoleName })).Role!.AssumeRolePolicyDocument).Statement;
-      expect(Condition.StringEquals[`${issuer.replace('https://', '')}:sub`]).toBe(
+      const { Statement } = decoded((await iam.getRole({ RoleName })).Role!.AssumeRolePolicyDocument);
+      const subject = `${issuer.replace('https://', '')}:sub`;
+      expect(Statement.map(({ Condition }) => Condition?.StringEquals?.[subject])).toEqual([
         `system:serviceaccount:crossplane-system:${name}`,
-      );
+      ]);
     }
     expect(parseSettings(values.settings)).toHaveProperty('settings');
   });

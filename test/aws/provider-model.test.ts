@@ -233,7 +233,9 @@ describe.skipIf(lacks("the provider's model", { programs: TOFU_PROGRAMS }))('the
     const reset = Object.entries<any>(blockOf(type.kinds.primary.name).attributes)
       .filter(
         ([name, { optional, computed }]) =>
-          optional && !computed && !exceptions.some((exception) => name.match(exception)),
+          optional &&
+          !computed &&
+          !exceptions.some((each) => (each instanceof RegExp ? each.test(name) : each === name)),
       )
       .map(([name]) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()));
     const live = Object.fromEntries(reset.map((field) => [field, /Key$/.test(field) ? 'id' : true]));

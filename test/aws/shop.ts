@@ -1,4 +1,4 @@
-// Two teams' apps that between them use every kind of resource. The provider tier and the live tier both run them.
+// Two teams' apps that use every service but secrets, caches and domains. The provider and the live tier both run them.
 
 export interface ShopOptions {
   readonly owner: { readonly namespace: string; readonly name: string };
