@@ -9,6 +9,7 @@ import { lacks } from '../support/tools.ts';
 import { CHECKOUT, condition, configMap, inAws, objectsIn, rolePolicies } from './passes.ts';
 
 const ID = 'checkout/checkout-service';
+const MAX_ROUNDS = 50;
 
 describe.each(FLAVOURS)('the checkout app, %s', (flavour) => {
   it('gets Ready before any poll of the provider, in at most six round trips, and stays Ready', () => {
@@ -27,7 +28,8 @@ describe.each(FLAVOURS)('the checkout app, %s', (flavour) => {
   it('stores that its key is usable, and who uses it, by the time that a queue is', () => {
     const world = newWorld({ flavour }).apply(app(ID, CHECKOUT));
     const recordOf = (key) => JSON.parse(world.composed(ID)[key]?.metadata.annotations?.[RECORD_ANNOTATION] ?? '{}');
-    while (!recordOf('sqs/orders').usable) world.round();
+    for (let round = 0; round < MAX_ROUNDS && !recordOf('sqs/orders').usable; round++) world.round();
+    expect(recordOf('sqs/orders').usable).toBe(true);
     expect(recordOf('kms/sqs#orders#key')).toMatchObject({ usable: true, users: ['sqs/orders', 'sqs/orders#dlq'] });
     expect(recordOf('sqs/orders#dlq').users).toEqual(['sqs/orders']);
     expect(recordOf('kms/sqs#orders#key:Alias')).toEqual({});
@@ -35,7 +37,8 @@ describe.each(FLAVOURS)('the checkout app, %s', (flavour) => {
 
   it('is Ready only once AWS has all that it declared', () => {
     const world = newWorld({ flavour }).apply(app(ID, CHECKOUT));
-    while (!world.isReady(ID)) world.round();
+    for (let round = 0; round < MAX_ROUNDS && !world.isReady(ID); round++) world.round();
+    expect(world.isReady(ID)).toBe(true);
     const queue = inAws(world, ID, 'sqs/orders');
     expect(queue.attributes.kmsMasterKeyId).toBe(inAws(world, ID, 'kms/sqs#orders#key').arn);
     expect(JSON.parse(queue.attributes.redrivePolicy)).toEqual({
@@ -122,7 +125,7 @@ describe('a call that still lacks a requirement', () => {
       .apply(app(ID, CHECKOUT))
       .reconcileApp(ID);
     expect(calls).toHaveLength(2);
-    expect(calls[0]).toMatchObject({ desired: {}, conditions: [] });
+    expect([calls[0].desired, calls[0].conditions]).toEqual([{}, []]);
     expect(calls[0].composite).toBeUndefined();
     expect(calls[1].requirements).toEqual(calls[0].requirements);
   });

@@ -70,19 +70,18 @@ describe('an encrypted queue with a dead-letter queue', () => {
   });
 
   it.each([
-    ['the key', ['legacy-*'], 'kms:legacy-data'],
-    ['the dead-letter queue', ['legacy-jobs', 'kms:legacy-*'], 'legacy-dead'],
-  ])('is not adopted while the settings lack %s', (_, names, missing) => {
+    // The dead-letter queue is listed and is not under the key, so it is adopted by itself.
+    ['the key', ['legacy-*'], 'kms:legacy-data', [undefined, OWNER]],
+    ['the dead-letter queue', ['legacy-jobs', 'kms:legacy-*'], 'legacy-dead', [undefined, undefined]],
+  ])('is not adopted while the settings lack %s', (_, names, missing, owners) => {
     const { world, queue, dead } = account('arn', names);
     const { problems } = world
       .apply(adopting({ adopt: true }))
       .converge()
       .report(OWNER)!;
     expect(problems.find(({ reason }) => reason === 'ExternalNameNotAllowed')?.message).toContain(missing);
-    expect([queue, dead].map(({ arn }) => world.cloud.get(arn)!.tags['cloudctl.io/owner'] === OWNER)).not.toEqual([
-      true,
-      true,
-    ]);
+    expect([queue, dead].map(({ arn }) => world.cloud.get(arn)!.tags['cloudctl.io/owner'])).toEqual(owners);
+    for (const { arn, attributes } of [queue, dead]) expect(world.cloud.get(arn)).toMatchObject({ attributes });
   });
 
   it.each([

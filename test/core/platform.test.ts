@@ -7,7 +7,6 @@ import {
   FLAVOURS,
   HOME,
   ISSUER,
-  reasons,
   ref,
   serviceAccount,
   settings,
@@ -17,6 +16,7 @@ import {
 import { appMay } from '../support/iam.ts';
 import { typeKeys } from '../support/keys.ts';
 import { CHECKOUT, condition, configMap, database, inAws, problem, stated, writesSince } from './passes.ts';
+import { blocking } from './rds.ts';
 
 const ID = 'shop/cart';
 const grant = subnetGroupGrant('private', ['shop']);
@@ -26,7 +26,6 @@ const FULL = {
   alarms: { enabled: true },
 };
 const queues = (...resources) => ({ sqs: { resources } });
-const blocking = (world, id = ID) => reasons(world, id).filter((reason) => reason !== 'MirrorOff');
 
 /** Changes the settings under a live app. Checks that it loses nothing, and recovers when they are restored. */
 function underLiveApp(change, flavour = 'namespaced' as (typeof FLAVOURS)[number], spec: object = FULL) {
@@ -257,7 +256,9 @@ describe('tags', () => {
     const world = converge([settings({ tags: { a: '1', b: '1' } }), app(ID, CHECKOUT)])
       .apply(settings({ tags: { a: '2' } }))
       .converge();
-    for (const { arn } of world.report(ID)!.ledger)
+    const { ledger } = world.report(ID)!;
+    expect(ledger).not.toEqual([]);
+    for (const { arn } of ledger)
       expect([world.cloud.get(arn)!.tags.a, world.cloud.get(arn)!.tags.b]).toEqual(['2', undefined]);
   });
 });
@@ -321,7 +322,7 @@ describe('dryRun', () => {
     const states = world.report(ID)!.ledger.map(({ state }) => state);
     expect(entry(world, ID, 'sns/old')!.state).toBe('WouldAdopt');
     expect(states.sort()).toEqual(['WouldAdopt', ...Array(7).fill('WouldCreate')]);
-    expect(blocking(world)).toEqual(['DryRun']);
+    expect(blocking(world, ID)).toEqual(['DryRun']);
     expect(
       world
         .apply(settings({ externalNames: ['*'] }))

@@ -29,8 +29,8 @@ describe('every resource with a policy', () => {
     const world = converge([one(section, { ...fields, encryption: { enabled: true } })]);
     const created = world.cloud.log.filter(({ action }) => action === 'create').map(({ by }) => by!.kind);
     const resource = inAws(world, ID, `${section}/it`);
-    expect(created.indexOf('Alias')).toBeGreaterThan(created.indexOf('Key'));
-    expect(created.indexOf(resource.kind)).toBeGreaterThan(created.indexOf('Alias'));
+    const order = ['Key', 'Alias', resource.kind];
+    expect(created.filter((kind) => order.includes(kind))).toEqual(order);
     const key = inAws(world, ID, `kms/${section}#it#key`);
     expect(key.attributes.enableKeyRotation).toBe(true);
     expect(JSON.stringify([resource.attributes, resource.parts])).toContain(key.arn);

@@ -88,6 +88,7 @@ describe.each(FLAVOURS)('the estimate (%s)', (flavour) => {
       .apply(...objects)
       .settle();
     expect(world.app(id)!.status).toMatchObject({ phase: 'Ready', message: '' });
+    expect(ratios).not.toEqual([]);
     expect(Math.max(...ratios)).toBeLessThan(1);
   });
 });
@@ -120,8 +121,8 @@ describe('Invariant 5: an owner of few entries with a large response', () => {
 
   it('is refused before anything is made, however few its entries', () => {
     const { world } = start(owner(24));
-    expect([world.app(BIG)!.status, world.composed(BIG)]).toMatchObject([{ reason: 'AppTooLarge' }, {}]);
-    expect(world.cloud.log).toEqual([]);
+    expect(world.app(BIG)!.status).toMatchObject({ reason: 'AppTooLarge' });
+    expect([world.composed(BIG), world.cloud.log]).toEqual([{}, []]);
   });
 
   it("at 3.6 MiB lets a grantee's 150 subscriptions wait, and revokes", () => {

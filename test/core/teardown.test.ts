@@ -62,7 +62,7 @@ describe.each(FLAVOURS)('with deletion: Teardown (%s)', (flavour) => {
     const onCall = ({ response }) => response.composite && phases.push(response.composite.status.deletion);
     const world = settled([app(OWNER, ownerSpec('ReadWrite')), TEARDOWN], { flavour, onCall });
     world.delete(OWNER).reconcileApp(OWNER);
-    while (world.app(OWNER)) {
+    for (let round = 0; round < 50 && world.app(OWNER); round++) {
       const { usage } = world.composed(OWNER);
       // Without replayDeletion the app outlives its Usage, as it does for two seconds in a cluster.
       world.store.put({ ...usage!, spec: { ...(usage!.spec as object), replayDeletion: false } });
@@ -171,5 +171,6 @@ it('has Crossplane put back the label that kubectl replace removes', () => {
 it('by default composes no Usage, requires no policy, and ignores the annotation', () => {
   const world = settled([attempted]);
   expect(JSON.stringify(world.lastCall(OWNER)!.response.requirements)).not.toMatch(/Usage|Admission/);
+  expect(world.store.all('Usage')).toEqual([]);
   expect([modeOf(world), reasons(world, OWNER), world.isReady(OWNER)]).toEqual(['Retain', [], true]);
 });

@@ -154,7 +154,7 @@ describe('an entry that moves to another app', () => {
     expect(arnOf(world, NEW, 'kms/main')).toBe(key);
   });
 
-  it('keeps the key that older objects are under', async () => {
+  it('keeps the key that older objects are under', () => {
     const world = start(holding(OLD, 's3', 'it', under('data'), declared('data')));
     const first = arnOf(world, OLD, 'kms/data');
     world.apply(holding(OLD, 's3', 'it', {}, declared('data'))).converge();
@@ -297,6 +297,10 @@ describe('a move that is interrupted at any step', () => {
     return world;
   };
   const STEPS = Array.from({ length: 14 }, (_, index) => index + 1);
+
+  it('takes no more rounds than are tried here', () => {
+    expect(reasons(afterRounds(STEPS.length), OLD)).toEqual(['MoveComplete']);
+  });
 
   const WITHDRAWALS = [holding(OLD, 'sqs', 'it'), holding(NEW, 'sqs', 'that')];
 

@@ -219,10 +219,10 @@ it.each([
   ['the subdomains of the host', `.${HOST}`, false],
   ['another port', `${HOST}:1`, false],
 ])('with NO_PROXY naming %s (%s), going direct is %s', async (_, NO_PROXY, isDirect) => {
-  const { read, proxied } = await network();
+  const { read, proxied, direct } = await network();
   stubEnv({ NO_PROXY });
   expect(await read()).toMatchObject(KNOWN);
-  expect(proxied.length === 0).toBe(isDirect);
+  expect([proxied.length === 0, direct.includes(HOST)]).toEqual([isDirect, isDirect]);
 });
 
 it.each(['127.0.0.1', 'localhost'])('never sends %s to the proxy', async (host) => {

@@ -158,10 +158,10 @@ describe('the cache', () => {
 
   it('drops the least recently used answer when it is full', async () => {
     const aws = await fakeAws(emptyTable, { maxCacheEntries: 2 });
-    for (const name of ['a', 'b', 'c', 'b', 'c', 'a']) {
+    for (const name of ['a', 'b', 'a', 'c', 'a', 'b']) {
       await aws.reader.emptiness({ ...QUERIES.dynamodb, name, arn: QUERIES.dynamodb.arn.replace('carts', name) });
     }
-    expect(aws.callsTo('Scan').map(({ input }) => input.TableName)).toEqual(['a', 'b', 'c', 'a']);
+    expect(aws.callsTo('Scan').map(({ input }) => input.TableName)).toEqual(['a', 'b', 'c', 'b']);
   });
 });
 

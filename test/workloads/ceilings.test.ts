@@ -69,15 +69,19 @@ it.each(fc.sample(scenes, { seed: SEED, numRuns: 4 * RUNS }).map((scene, index) 
       for (const [index, one] of workloads.entries()) {
         const [role, ceiling] = [`${ID}#w${index}`, one[id] ?? one['*']];
         const story = `${JSON.stringify(spec)}: ${role} on ${id}`;
+        let appHasAccess = false;
         for (const [name, levels, more] of CALLS[type]) {
           const call = { actions: [`${type}:${name}`], needs: 'any', ...more } as const;
           const ofApp = await mayCall(world, ID, arn, call);
+          appHasAccess ||= ofApp;
           const got = await mayCall(world, role, arn, call);
           // A reader under a WriteOnly ceiling is left with the attributes, which that ceiling may or may not have.
           const isAttribute = levels.includes('M') && ceiling === 'WriteOnly';
           if (!(isAttribute && ofApp && !levels.includes('W')))
             expect(got, `${story}: ${name}`).toBe(ofApp && allows(ceiling, levels));
         }
+        // Roles with no access at all would agree too.
+        expect(appHasAccess, story).toBe(true);
         // The key of a resource is no way round the ceiling: directly, it works only as a declared key that access names.
         const declared = key === arnOf(world, ID, 'kms/main') && allows(one['kms/main'] ?? one['*'], 'R');
         if (key) expect(await may(world, role, 'kms:Decrypt', key), story).toBe(declared);

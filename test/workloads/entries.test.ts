@@ -80,9 +80,14 @@ describe('extraActions', () => {
       );
       const world = run({ permissions: [{ name: 'all' }] }, [everything, owner]);
       for (const [type, name] of Object.entries(EXTRA)) {
-        const may = (id) =>
-          appMay(world, id, `${type}:${name}`, arnOf(world, OWNER, `${type}/it`) + (type === 's3' ? '/a' : ''));
-        expect([await may(OWNER), await may(ID)], type).toEqual([true, false]);
+        const arn = arnOf(world, OWNER, `${type}/it`);
+        const may = (id, on) => appMay(world, id, `${type}:${name}`, on + (type === 's3' ? '/a' : ''));
+        // The role may make the call on a resource with no policy, so it is the owner's policy that denies it.
+        expect([await may(OWNER, arn), await may(ID, arn), await may(ID, `${arn}-other`)], type).toEqual([
+          true,
+          false,
+          true,
+        ]);
       }
     },
   );
