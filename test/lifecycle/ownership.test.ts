@@ -254,7 +254,7 @@ describe.each(FLAVOURS)('an app that is deleted and applied again (%s)', (flavou
   });
 });
 
-test('a rebuilt cluster of the same name takes everything back by one setting', () => {
+test('a rebuilt cluster of the same name takes its data back by one setting, and its network with some help', () => {
   const spec = specOf([key], ...ENCRYPTABLE.map((subject) => [subject, { encryption: { kmsKeyRef: 'vault' } }]));
   const lost = stage().apply(app(APP, spec)).converge();
   const { cloud, store } = lost.snapshot();

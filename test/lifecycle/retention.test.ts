@@ -100,7 +100,7 @@ describe.each(FLAVOURS)('%s', (flavour) => {
     expect(reasons(world, APP)).toEqual([]);
   });
 
-  test('an app whose managed resources were all deleted finds everything again', () => {
+  test('an app whose managed resources were deleted, all but the stack, finds everything again', () => {
     const world = converged();
     for (const one of Object.values(world.composed(APP))) if (one.kind !== 'Stack') world.delete(one);
     expect(reasons(world.converge(), APP)).toEqual([]);
