@@ -1,6 +1,7 @@
 // Invariant 9: a bucket's rules and filters do what they say, or a condition says why not.
 
 import { describe, expect, it } from 'vitest';
+import { problemsOf } from '../access/scenes.ts';
 import { app, converge, HOME, newWorld, settings, share } from '../support/fleet.ts';
 import { inAws } from './passes.ts';
 
@@ -9,7 +10,7 @@ const FIELD = 'spec.s3.resources[it]';
 const bucket = (fields) =>
   app(ID, { s3: { resources: [{ name: 'it', ...fields }] }, sqs: { resources: [{ name: 'work' }] } });
 const parts = (world) => inAws(world, ID, 's3/it').parts;
-const problems = (world) => world.report(ID).problems.map(({ reason, field }) => `${reason} ${field}`);
+const problems = (world) => problemsOf(world, ID);
 
 describe('lifecycle rules', () => {
   const ruled = (lifecycleRules, more = {}) => bucket({ overrides: { lifecycleRules }, ...more });

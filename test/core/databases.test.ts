@@ -13,14 +13,11 @@ import {
   subnetGroupGrant,
 } from '../support/fleet.ts';
 import { typeKeys } from '../support/keys.ts';
-import { condition, configMap, database, inAws, problem, stated, writesSince } from './passes.ts';
+import { condition, configMap, database, problem, stated, writesSince } from './passes.ts';
+import { attributes, GRANT as grant, ID, owner } from './rds.ts';
 
-const ID = 'shop/cart';
 const CLIENT = 'bi/reports';
-const grant = subnetGroupGrant('private', ['shop']);
-const owner = (fields = {}, more = {}) => app(ID, { rds: { resources: [database('main', fields)] }, ...more });
 const client = (more = {}) => app(CLIENT, { rds: { consumes: [ref(`${ID}/main`)] }, ...more });
-const attributes = (world) => inAws(world, ID, 'rds/main').attributes;
 const podGroup = (world, id) => entry(world, id, 'ec2-securitygroup/pod-network-identity')?.arn.split('/')[1];
 const admitted = (world) =>
   world.cloud

@@ -1,6 +1,7 @@
 // Invariant 9: what a table's entry states is in force, or a condition says why not.
 
 import { describe, expect, it } from 'vitest';
+import { problemsOf } from '../access/scenes.ts';
 import { app, converge, entry, ref } from '../support/fleet.ts';
 import { serviceMay } from '../support/iam.ts';
 import { inAws } from './passes.ts';
@@ -9,7 +10,7 @@ const ID = 'shop/cart';
 const FIELD = 'spec.dynamodb.resources[it]';
 const table = (fields, more = {}) =>
   app(ID, { dynamodb: { resources: [{ name: 'it', partitionKey: 'id', ...fields }] }, ...more });
-const problems = (world) => world.report(ID).problems.map(({ reason, field }) => `${reason} ${field}`);
+const problems = (world) => problemsOf(world, ID);
 const indexes = [{ name: 'by-user', partitionKey: 'user' }];
 
 describe('a table', () => {

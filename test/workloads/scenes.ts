@@ -1,4 +1,4 @@
-import { settled } from '../access/scenes.ts';
+import { problemsOf, settled } from '../access/scenes.ts';
 import type { World } from '../preview/world.ts';
 import { app, subnetGroupGrant } from '../support/fleet.ts';
 
@@ -23,7 +23,7 @@ export const config = (world: World, prefix = 'cart') => dataOf(world, 'ConfigMa
 export const accountOf = (world: World, name: string): any =>
   world.store.get({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: 'shop', name } });
 
-export const problems = (world: World) => world.report(ID)!.problems.map(({ reason, field }) => `${reason} ${field}`);
+export const problems = (world: World) => problemsOf(world, ID)!;
 
 export const messages = (world: World) =>
   world

@@ -24,7 +24,7 @@ const endsUpdate = (previous, { by, arn, before, after }) =>
   previous?.by === by && previous.arn === arn && isDeepStrictEqual(before, after);
 
 /** Each resource that a manifest asks for, under its name in AWS. A key, which has none, is under its ledger name. */
-export function wishesOf(manifest) {
+function wishesOf(manifest) {
   return SUBJECTS.flatMap((subject) => {
     const entry = Object.values(manifest.spec[subject.section] ?? {})[0]?.[0];
     if (entry === undefined) return [];

@@ -419,7 +419,7 @@ export function play(history, onStep?) {
 }
 
 /** Leaves out every event that the violation does not need. */
-export function shrink(history, { rule }) {
+function shrink(history, { rule }) {
   const without = history.events.map((_, index) => ({ ...history, events: history.events.toSpliced(index, 1) }));
   const simpler = [...(history.unrest > 0 ? [{ ...history, unrest: 0 }] : []), ...without];
   const failing = simpler.find((candidate) => play(candidate).violation?.rule === rule);
