@@ -58,11 +58,16 @@ describe('a grant to an app in another account', () => {
   });
 
   it.each(FLAVOURS)("is subscribed from the queue's account, for that queue alone (%s)", async (flavour) => {
-    const world = settled([platform(), owner('ReadOnly'), consumer({ encryption })], { flavour });
+    const world = newWorld({ flavour, prefetch: true }, platform());
+    const failures = new Set<string>();
+    world.onStep = () => {
+      for (const { failure } of world.provider.memories.values()) if (failure) failures.add(failure);
+    };
+    world.apply(owner('ReadOnly'), consumer({ encryption })).settle();
     const [topic, feed] = ends(world);
     expect([reasons(world, OWNER), reasons(world, CONSUMER), await admits(world, feed, topic)]).toEqual([[], [], true]);
     expect(subscriptionOf(world, topic, feed)).toMatchObject({ ownerId: ABROAD, pendingConfirmation: false });
-    expect(world.cloud.log.filter(({ error }: any) => error)).toEqual([]);
+    expect([...failures], 'writes that AWS refused on the way').toEqual([]);
     const subscribes = (account, endpoint) =>
       outsiderMay(world, `arn:aws:iam::${account}:role/any`, 'sns:Subscribe', topic, {
         'sns:Endpoint': endpoint,
@@ -95,7 +100,12 @@ describe('a grant to an app in another account', () => {
     for (const tag of [OWNER, CONSUMER])
       expect(await callsOf(world, `arn:aws:iam::${ABROAD}:role/forger ${tag}`)).toEqual(NO_CALLS);
     // AWS would store such a principal by its id, and lose it when the role is made again.
-    expect(JSON.stringify(policiesIn(world))).not.toMatch(/"AWS\\":\[?\\"[^"]*:role/);
+    const principals = world.cloud
+      .all()
+      .flatMap(({ policy }) => (policy ? JSON.parse(policy).Statement : []))
+      .flatMap(({ Principal }) => Principal?.AWS ?? []);
+    expect(principals).toContain(`arn:aws:iam::${ABROAD}:root`);
+    expect(principals.filter((arn) => arn.includes(':role/'))).toEqual([]);
   });
 
   it('survives its role being deleted and made again, while the owner is paused', async () => {
@@ -171,15 +181,22 @@ describe('Invariant 5: the owner alone ends a grant across accounts', () => {
   });
 
   it.each([
-    ["the owner's entries are invalid", [invalid(ownerSpec('ReadWrite'))]],
-    ["the owner's sections cannot be read", [unreadable]],
-    ["the consumer's section cannot be read", [app(CONSUMER, { ...consumerSpec(), sqs: 'none' })]],
-  ])('and nothing ends when %s', (_, edits) => {
+    ["the owner's entries are invalid", invalid(ownerSpec('ReadWrite'))],
+    ["the owner's sections cannot be read", unreadable],
+  ])('and nothing ends when %s', (_, edit) => {
+    const world = start().apply(edit).settle();
+    expect(reasons(world, OWNER)).toEqual(['InvalidSpec']);
+    expect(world.cloud.log.map(({ action, arn }) => `${action} ${arn}`)).toEqual([]);
+  });
+
+  it("and ends nothing when the consumer's section cannot be read", () => {
     const world = start()
-      .apply(...edits)
+      .apply(app(CONSUMER, { ...consumerSpec(), sqs: 'none' }))
       .settle();
-    const ofOwner = world.cloud.log.filter(({ arn }) => !arn.includes(`:${ABROAD}:`));
-    expect(ofOwner.map(({ action, arn }) => `${action} ${arn}`)).toEqual([]);
+    expect(reasons(world, CONSUMER)).toEqual(['InvalidSpec']);
+    // The consumer's own role drops what that section consumed.
+    const others = world.cloud.log.filter(({ arn }) => arn !== roleOf(world, CONSUMER)!.arn);
+    expect(others.map(({ action, arn }) => `${action} ${arn}`)).toEqual([]);
   });
 });
 

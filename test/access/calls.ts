@@ -46,7 +46,7 @@ export function keyOf(world: World, arn: string): string | undefined {
 
 const answers = new Map<string, Promise<boolean>>();
 
-/** The simulator is slow, so a question is asked again only when the policies that decide it have changed. */
+/** The simulator is slow, so a question is asked again only when something that decides it has changed. */
 function remembered(facts: unknown[], ask: () => Promise<boolean>): Promise<boolean> {
   const key = hash('sha1', JSON.stringify(facts));
   if (!answers.has(key)) answers.set(key, ask());
@@ -55,16 +55,17 @@ function remembered(facts: unknown[], ask: () => Promise<boolean>): Promise<bool
 
 /** `app` may also be the ARN of an outsider, followed by a space and the owner tag that it has given itself. */
 export async function may(world: World, app: string, action: string, arn: string, context = {}, holder = arn) {
+  const { policy, tags, accountId } = world.cloud.get(holder) ?? {};
+  const question = [app, action, arn, context, policy, tags, accountId];
   if (app.startsWith('arn:')) {
     const [principal, tag] = app.split(' ');
     const tagged = { ...context, ...(tag && { 'aws:PrincipalTag/cloudctl.io/owner': tag }) };
-    const facts = [app, action, arn, context, world.cloud.get(holder)?.policy];
-    return remembered(facts, () => outsiderMay(world, principal, action, arn, tagged));
+    return remembered(question, () => outsiderMay(world, principal, action, arn, tagged));
   }
   const role = roleOf(world, app);
   if (!role) return false;
-  const policies = [identityPolicies(world, role), world.cloud.get(holder)?.policy];
-  return remembered([app, action, arn, context, policies], () => appMay(world, app, action, arn, context));
+  const facts = [...question, role.arn, role.tags, identityPolicies(world, role)];
+  return remembered(facts, () => appMay(world, app, action, arn, context));
 }
 
 /** Whether the whole call would succeed, the use of the key included. */

@@ -73,8 +73,8 @@ describe('a queue that subscribes to a topic that no app owns', () => {
   ])('Invariant 1: is neither subscribed nor opened to one %s', (_, tags, manifest, reason) => {
     const world = withTopic(tags).apply(manifest).converge();
     expect([reasonsOf(world), world.isReady(OWNER)]).toEqual([[reason], false]);
-    expect(world.cloud.log.filter(({ arn }) => arn.startsWith(`${TOPIC}:`))).toEqual([]);
-    expect(world.cloud.get(feed(world))!.policy).not.toContain('legacy');
+    expect(world.cloud.log.filter(({ after }) => after?.kind === 'TopicSubscription')).toEqual([]);
+    expect(world.cloud.get(feed(world))!.policy).not.toContain(':sns:');
   });
 
   const adopting = (sharedWith) =>

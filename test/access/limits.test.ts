@@ -1,11 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { long, longApp } from '../core/large-apps.ts';
 import { app, reasons, ref, share } from '../support/fleet.ts';
 import { admits, allowedCalls, arnOf, callsAt, subscriptionOf } from './calls.ts';
 import { CONSUMER, encryption, OWNER, policiesIn, problemsOf, reconcileOnce, settled } from './scenes.ts';
 
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
-const long = (stem: string, length: number) => stem.padEnd(length, 'x');
-const longApp = (stem: string) => `${long(stem, 63)}/${long(stem, 63)}`;
 const PAUSED = { 'crossplane.io/paused': 'true' };
 
 const BYTES = {
@@ -23,7 +22,7 @@ function withinQuotas({ response }) {
   for (const { resource } of Object.values<any>(response.desired)) {
     const policy = resource.spec?.forProvider?.policy;
     if (policy === undefined) continue;
-    if (Buffer.byteLength(policy) > BYTES[resource.kind])
+    if (Buffer.byteLength(policy) > (BYTES[resource.kind] ?? 0))
       throw new Error(`a ${resource.kind} has ${policy.length} bytes`);
     if (resource.kind !== 'QueuePolicy') continue;
     const { Statement: statements } = JSON.parse(policy);

@@ -4,7 +4,7 @@ import { loadSources } from '../../function/manifests/files.ts';
 import { readManifests } from '../../function/manifests/read.ts';
 import { conditionOf } from '../../function/preview/conditions.ts';
 import { bucketCalls } from '../conformance/fixtures/s3.ts';
-import { ACCOUNT, app, FLAVOURS, ISSUER, newWorld, reasons, ref, settings, share } from '../support/fleet.ts';
+import { ACCOUNT, abroad, app, FLAVOURS, newWorld, reasons, ref, settings, share } from '../support/fleet.ts';
 import { typeKeys } from '../support/keys.ts';
 import { SAMPLES_DIR } from '../support/samples.ts';
 import { admits, allowedCalls, arnOf, callsAt, subscriptionOf } from './calls.ts';
@@ -83,6 +83,7 @@ describe('a grant', () => {
     ]);
     world.apply(owner()).settle();
     expect(keys()).toEqual(['SQS_FEED_URL']);
+    expect(JSON.stringify(world.composed(CONSUMER).configmap.data)).not.toContain('BILLING');
     expect(reasons(world, CONSUMER)).toEqual(['ConsumeNotAuthorized']);
   });
 
@@ -219,12 +220,7 @@ it('a grant to no app is reported as stale, holds nothing back, and waits for th
 });
 
 describe('a grant to a namespace with settings of its own', () => {
-  const OTHER = '444455556666';
-  const elsewhere = {
-    accountId: OTHER,
-    providerConfigName: 'other',
-    oidcProviderArn: `arn:aws:iam::${OTHER}:oidc-provider/${ISSUER}`,
-  };
+  const { namespaces: _, ...elsewhere } = abroad([]);
   const override = (namespace, values) => settings({ namespaceOverrides: [{ namespaces: [namespace], ...values }] });
 
   it('works across regions, keys and subscriptions included', async () => {

@@ -1,6 +1,6 @@
 // What an app does when the server has skipped an object of another app for its size.
 
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { runFunction } from '../../function/reconcile/run.ts';
 import { long, longApp } from '../core/large-apps.ts';
 import { World } from '../preview/world.ts';
@@ -20,10 +20,13 @@ import {
   settled,
 } from './scenes.ts';
 
-/** The same world, in which the requirements whose keys match are too large. */
+/** The same world, in which the requirements whose keys match are too large. The test fails if none does. */
 function skipping(keys: RegExp, world: World): World {
+  const skipped = new Set<string>();
+  onTestFinished(() => expect([...skipped], `requirements that match ${keys}`).not.toEqual([]));
   const run = (request, environment) => {
     const tooLarge = new Set(Object.keys(request.required).filter((key) => keys.test(key)));
+    for (const key of tooLarge) skipped.add(key);
     const required = Object.fromEntries(Object.entries(request.required).filter(([key]) => !tooLarge.has(key)));
     return runFunction({ ...request, required, tooLarge }, environment);
   };
