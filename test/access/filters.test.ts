@@ -97,10 +97,11 @@ describe('a filter policy', () => {
   });
 });
 
+const topic = (sharedWith) => app(OWNER, { sns: { resources: [{ name: 'issued', sharedWith }] } });
+const feed = (options = {}) =>
+  app(CONSUMER, { sqs: { resources: [{ name: 'feed', subscribesTo: [ref(`${OWNER}/issued`, options)] }] } });
+
 describe('a subscription with a filter that is refused', () => {
-  const topic = (sharedWith) => app(OWNER, { sns: { resources: [{ name: 'issued', sharedWith }] } });
-  const feed = (options) =>
-    app(CONSUMER, { sqs: { resources: [{ name: 'feed', subscribesTo: [ref(`${OWNER}/issued`, options)] }] } });
   const refusal = `InvalidSpec spec.sqs.resources[feed].subscribesTo[${OWNER}/issued].filterPolicy`;
   const start = scene([topic([share(CONSUMER)])]);
 
@@ -131,10 +132,7 @@ describe('a subscription with a filter that is refused', () => {
 });
 
 it('a subscriber that removes its filter is not Ready until the subscription has lost it', () => {
-  const feed = (options = {}) =>
-    app(CONSUMER, { sqs: { resources: [{ name: 'feed', subscribesTo: [ref(`${OWNER}/issued`, options)] }] } });
-  const topic = app(OWNER, { sns: { resources: [{ name: 'issued', sharedWith: [share(CONSUMER)] }] } });
-  const world = scene([topic, feed({ filterPolicy: keys('a') })])();
+  const world = scene([topic([share(CONSUMER)]), feed({ filterPolicy: keys('a') })])();
   expect(world.pause(OWNER).apply(feed()).settle().isReady(CONSUMER)).toBe(false);
   expect(world.pause(OWNER, false).converge().isReady(CONSUMER)).toBe(true);
 });

@@ -3,6 +3,7 @@
 import { describe, expect, it } from 'vitest';
 import { parseSettings } from '../../function/api/settings.ts';
 import { runInPreview } from '../../function/preview/stack-outputs.ts';
+import { ENCRYPT } from '../conformance/fixture.ts';
 import { bucketCalls } from '../conformance/fixtures/s3.ts';
 import { fixture as secrets } from '../conformance/fixtures/secretsmanager.ts';
 import { OWNER, owning, problems, start } from '../services/scenes.ts';
@@ -111,8 +112,6 @@ const acts = (world, principal, action, arn, source, context = {}) =>
   serviceMay(world, `${principal}.amazonaws.com`, action, arn, source, { 'aws:SourceAccount': ACCOUNT, ...context });
 
 describe('allowServices', () => {
-  const ENCRYPT = ['kms:Decrypt', 'kms:GenerateDataKey'];
-
   // biome-ignore format: a table
   it.each([
     ['sqs', 'events', RULE, 'events', 'sqs:SendMessage', ENCRYPT],

@@ -50,9 +50,8 @@ describe.each(FLAVOURS)('the checkout role (%s)', (flavour) => {
 });
 
 it('every action in the tables is one that IAM knows, spelt as IAM spells it', async () => {
-  const actions = ROLE_ACTIONS;
-  expect(actions.length).toBeGreaterThan(30);
-  for (const action of actions) {
+  expect(ROLE_ACTIONS.length).toBeGreaterThan(30);
+  for (const action of ROLE_ACTIONS) {
     const [service, name] = action.split(':');
     expect(await iamActionExists(service, name), action).toBe(true);
     expect((await iamActionDetails(service, name)).name).toBe(name);
