@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseSubnetGroupGrant } from '../../function/api/subnet-group-grant.ts';
-import { checkTransition, examineSpec, parseSpec, specSchema } from '../../function/services/index.ts';
+import { checkTransition, examineSpec, parseSpec, REGISTRY, specSchema } from '../../function/services/index.ts';
 import { ACCEPTED, bucket, database, EDITS, EVERYTHING, queue, REF, REFUSED } from './cases.ts';
 import { mutatedSpecs } from './mutated-specs.ts';
 
@@ -136,10 +136,11 @@ describe('invariant 7: one bad entry does not freeze the rest', () => {
     const holds = fc.property(inputs, (raw: any) => {
       const { spec, issues } = examineSpec(raw);
       expect(specSchema.parse(spec)).toEqual(spec);
-      for (const section of ['sqs', 'sns', 's3', 'dynamodb', 'rds', 'kms']) {
-        const declared = raw?.[section]?.resources;
+      for (const { type: section, entries } of REGISTRY.entryTypes) {
+        const { list } = entries as { list: string };
+        const declared = raw?.[section]?.[list];
         for (const entry of Array.isArray(declared) ? declared : []) {
-          const kept = spec[section]?.resources?.some(({ name }) => name === entry?.name);
+          const kept = spec[section]?.[list]?.some(({ name }) => name === entry?.name);
           const held = issues.some(
             (issue) => issue.section === section && [undefined, entry?.name].includes(issue.entry),
           );
