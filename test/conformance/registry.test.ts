@@ -98,8 +98,10 @@ describe.each(SUBJECTS)('the size trait is not under the real size, for a $noun 
       expect(reasons(world, OWNER)).toEqual([]);
       const { desired, report } = world.lastCall(OWNER)!.response;
       const keys = Object.keys(desired);
+      const parents = keys.filter((key) => /^[^:]+\/[^:]+$/.test(key) && !key.startsWith('iam/'));
+      expect(parents).toContain(`${subject.type}/${name}`);
       // The estimate has separate terms for roles, for the children that give access, and for the text of the entry.
-      for (const id of keys.filter((key) => /^[^:]+\/[^:]+$/.test(key) && !key.startsWith('iam/'))) {
+      for (const id of parents) {
         const { size, kinds } = REGISTRY.typeOf(id)!;
         const givesAccess = ({ kind }) =>
           kinds.children.some((one) => one.name === kind && one.deleted === 'withEntry');

@@ -63,9 +63,16 @@ async function subjectsOf(type: ResourceType): Promise<Subject[]> {
 
 export const SUBJECTS: Subject[] = (await Promise.all(REGISTRY.entryTypes.filter(hasFixture).map(subjectsOf))).flat();
 
-export const having = (field: string) => SUBJECTS.filter(({ has }) => has(field));
+/** Vitest takes an empty table for no tests, so a renamed field would drop its tests unseen. */
+function subjectsWith(what: string, matches: (subject: Subject) => boolean): Subject[] {
+  if (!SUBJECTS.some(matches)) throw new Error(`No type has ${what}`);
+  return SUBJECTS.filter(matches);
+}
 
-export const deletedWhen = (when: string) => SUBJECTS.filter(({ traits }) => traits.deletion.when === when);
+export const having = (field: string) => subjectsWith(`the field ${field}`, ({ has }) => has(field));
+
+export const deletedWhen = (when: string) =>
+  subjectsWith(`the deletion ${when}`, ({ traits }) => traits.deletion.when === when);
 
 export const emptyOwner = (annotations?: Record<string, string>) => app(OWNER, {}, annotations);
 

@@ -375,7 +375,7 @@ function theirs(resource) {
 
 describe('Invariant 9: adopting a random resource with a random entry', () => {
   it.each(Object.entries<any>(SUBJECTS))('leaves each attribute of %s as found or as stated', (section, subject) => {
-    let adopted = 0;
+    let [adopted, senders] = [0, 0];
     const property = fc.property(subject.found, subject.entry, (found: any, fields: any) => {
       const world = converge(
         [
@@ -414,6 +414,7 @@ describe('Invariant 9: adopting a random resource with a random entry', () => {
       for (const { Principal, Condition } of key && found.policy ? JSON.parse(found.policy).Statement : []) {
         const source = { sourceArn: Condition.ArnEquals['aws:SourceArn'], sourceAccount: ACCOUNT };
         expect(admits(key.policy, { service: Principal.Service, action: 'kms:GenerateDataKey', ...source })).toBe(true);
+        senders++;
       }
 
       const { reason } = world.app(ID).status;
@@ -423,5 +424,6 @@ describe('Invariant 9: adopting a random resource with a random entry', () => {
     });
     fc.assert(property, { seed: SEED, numRuns: RUNS * 20 });
     expect(adopted, 'a function that refused everything would pass').toBeGreaterThan(RUNS * 5);
+    if (['sqs', 'sns'].includes(section)) expect(senders, 'senders that met a new key').toBeGreaterThan(0);
   });
 });
