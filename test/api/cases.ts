@@ -27,7 +27,7 @@ export const stack = (fields) => ({ cloudformation: { stacks: [{ name: 'main', t
 const index = (fields, tableFields = {}) =>
   table({ ...tableFields, indexes: [{ name: 'by-user', partitionKey: 'user', ...fields }] });
 
-/** Every field of the API, in a valid spec. */
+/** A valid spec with every service and most of its fields. It has no workloads, permissions, env or moves. */
 export const EVERYTHING = {
   serviceAccountName: 'runner',
   networkServiceAccountName: 'sql.runner',
@@ -230,10 +230,10 @@ export const EVERYTHING = {
   },
 };
 
-/** Odd, but cloudctl-operator takes them. */
 export const ACCEPTED: [why: string, spec: object][] = [
   ['an empty spec', {}],
-  ['every field', EVERYTHING],
+  ['every service', EVERYTHING],
+  // Odd, but cloudctl-operator takes them.
   ['an empty sortKey', table({ sortKey: '' })],
   ['a transition with no class', bucket({ overrides: { lifecycleRules: [{ id: 'a', transitionAfterDays: 1 }] } })],
   [
