@@ -1,18 +1,8 @@
 // A change can reach an app that names none of the changed ones.
 
 import { describe, expect, it } from 'vitest';
-import { planOf } from '../../function/cli/plan/plan.ts';
-import { readManifests } from '../../function/manifests/read.ts';
 import { app, converge, settings } from '../support/fleet.ts';
-
-const read = (objects) =>
-  readManifests(objects.map((one, index) => ({ name: `${index}.yaml`, text: JSON.stringify(one) })));
-
-function expectSame(from, to) {
-  const [near, whole] = [undefined, () => {}].map((inspect) => planOf(read(from), read(to), { prune: true, inspect }));
-  expect(near).toEqual(whole);
-  return near;
-}
+import { expectSame } from './plans.ts';
 
 describe('a permission set that matches the resources of other apps', () => {
   const statements = [{ actions: ['kms:Decrypt'], resources: ['arn:aws:kms:eu-central-1:111122223333:key/*'] }];

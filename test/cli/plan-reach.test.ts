@@ -2,13 +2,10 @@
 
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { planOf } from '../../function/cli/plan/plan.ts';
 import { reachOf } from '../../function/cli/plan/reach.ts';
-import { readManifests } from '../../function/manifests/read.ts';
 import { app, ref, settings, share } from '../support/fleet.ts';
+import { expectSame, read } from './plans.ts';
 
-const read = (objects) =>
-  readManifests(objects.map((one, index) => ({ name: `${index}.yaml`, text: JSON.stringify(one) })));
 const id = (index: number) => `team/app${index}`;
 const LENGTH = 7;
 
@@ -28,12 +25,6 @@ const linked = ({ level, encrypted, subscribes, deleted }, index: number) => {
   });
 };
 
-function expectSame(from, to, prune = true) {
-  const [near, whole] = [undefined, () => {}].map((inspect) => planOf(read(from), read(to), { prune, inspect }));
-  expect(near).toEqual(whole);
-  return near.apps.map((one) => one.app);
-}
-
 describe('a plan of the apps near a change', () => {
   it('is that of the whole fleet, for any edit or removal in a chain of grants', () => {
     const chain = fc.array(link, { minLength: LENGTH, maxLength: LENGTH });
@@ -42,7 +33,7 @@ describe('a plan of the apps near a change', () => {
       const from = links.map(linked);
       const to = from.flatMap((one, index) => (index !== at ? one : edit ? linked(edit, index) : []));
       expect(reachOf(read(from), read(to), [], true)!.simulated.size).toBeLessThanOrEqual(6);
-      sizes.add(expectSame(from, to).length);
+      sizes.add(expectSame(from, to).apps.length);
     });
     fc.assert(property, {
       seed: Number(process.env.APPDEPS_SEED ?? 4),
@@ -66,6 +57,6 @@ describe('a plan of the apps near a change', () => {
 
   it('takes in every app when the settings change', () => {
     const apps = [app('a/first', queue()), app('b/second', queue())];
-    expect(expectSame([settings(), ...apps], [settings({ tags: { a: 'b' } }), ...apps])).toHaveLength(2);
+    expect(expectSame([settings(), ...apps], [settings({ tags: { a: 'b' } }), ...apps]).apps).toHaveLength(2);
   });
 });

@@ -4,10 +4,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { planOf } from '../../function/cli/plan/plan.ts';
-import { readManifests } from '../../function/manifests/read.ts';
 import { Cloud } from '../../function/simulator/cloud.ts';
 import { ACCOUNT, app, converge, ISSUER, ref, serviceAccount, settings, share } from '../support/fleet.ts';
 import { roleOf, trusts } from '../support/iam.ts';
+import { read } from './plans.ts';
 import { simulatedChanges } from './simulated-access.ts';
 
 const SEED = Number(process.env.APPDEPS_SEED ?? 9);
@@ -142,8 +142,6 @@ async function accessAtStake(before: Cloud, after: Cloud) {
 }
 
 function checksOf(from: object[], to: object[]) {
-  const read = (objects) =>
-    readManifests(objects.map((it, index) => ({ name: `${index}.yaml`, text: JSON.stringify(it) })));
   const { findings } = planOf(read(from), read(to), { prune: true });
   return { deleted: findings.deleted > 0, widened: findings.widened > 0 };
 }

@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { symlinkSync, writeFileSync } from 'node:fs';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { writeFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { app, FLAVOURS, ref, settings, share, subnetGroupGrant } from '../support/fleet.ts';
-import { appdeps, asYaml, fleet, folder } from './run.ts';
+import { enterRepository } from './repository.ts';
+import { appdeps, asYaml, fleet } from './run.ts';
 
 const queues = (...resources) => app('shop/stock', { sqs: { resources } });
 const consumer = (annotations?) => app('web/cart', { sqs: { consumes: [ref('shop/stock/levels')] } }, annotations);
@@ -209,25 +209,14 @@ describe('appdeps plan', () => {
 
 describe('appdeps plan with git', () => {
   function repository() {
-    const root = folder({
+    const files = {
       'team/apps/stock.yaml': [shared('ReadOnly')],
       'team/cart.yaml': [consumer()],
       'team/apps/notes.txt': '{',
       'team/apps/.hidden/x.yaml': '{',
-    });
-    symlinkSync('../cart.yaml', `${root}/team/apps/cart.yaml`);
-    const git = (...args) =>
-      execFileSync(
-        'git',
-        ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false', ...args],
-        { cwd: root },
-      );
-    git('init', '--quiet');
-    git('add', '.');
-    git('commit', '--quiet', '-m', 'first');
-    const back = process.cwd();
-    process.chdir(`${root}/team`);
-    onTestFinished(() => process.chdir(back));
+    };
+    enterRepository(files, { 'team/apps/cart.yaml': '../cart.yaml' });
+    process.chdir('team');
   }
 
   it('reads a folder or a file of a commit, from a subfolder and through links', async () => {
