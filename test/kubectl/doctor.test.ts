@@ -10,6 +10,7 @@ import { ADDED_RIGHTS, policyNames, TEAM_ROLES } from '../../function/cli/doctor
 import { apiVersionOf } from '../../function/crossplane/kinds.ts';
 import { MR_KINDS } from '../../function/services/index.ts';
 import { readManifests } from '../../scripts/package/documents.ts';
+import { environmentFor } from '../cli/aws-environment.ts';
 import { FLAVOURS } from '../support/fleet.ts';
 import { API, fakeCluster } from './fake-cluster.ts';
 import { plugin } from './plugin.ts';
@@ -93,13 +94,7 @@ async function fakeAws({ boundary, account }: State) {
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
-  return {
-    AWS_ENDPOINT_URL: `http://127.0.0.1:${(server.address() as any).port}`,
-    AWS_ACCESS_KEY_ID: 'test',
-    AWS_SECRET_ACCESS_KEY: 'test',
-    AWS_PROFILE: '',
-    AWS_EC2_METADATA_DISABLED: 'true',
-  };
+  return environmentFor({ endpoint: `http://127.0.0.1:${(server.address() as any).port}` });
 }
 
 async function doctor(change: (state: State) => unknown = () => {}, flags = ' -o json') {

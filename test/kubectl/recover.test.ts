@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { managedName } from '../../function/crossplane/managed.ts';
+import { environmentFor } from '../cli/aws-environment.ts';
 import { ACCOUNT, fakeAws, REGION } from '../reader/fake-aws.ts';
 import { API, APP_PATH, entry, fakeCluster, storedApp } from './fake-cluster.ts';
 import { plugin } from './plugin.ts';
@@ -100,12 +101,7 @@ describe('recover', () => {
         tagged('ec2', 'security-group/sg-02', group, { 'cloudctl.io/cluster': 'elsewhere' }),
       ];
       const { connection } = await fakeAws({ GetResources: { json: { ResourceTagMappingList } } });
-      const env = {
-        AWS_ENDPOINT_URL: connection.endpoint,
-        AWS_ACCESS_KEY_ID: connection.credentials.accessKeyId,
-        AWS_SECRET_ACCESS_KEY: connection.credentials.secretAccessKey,
-        AWS_EC2_METADATA_DISABLED: 'true',
-      };
+      const env = environmentFor(connection);
       const { run, patches } = await clusterWith(lost, storedApp());
       expect(await run(`cart -y --account ${ACCOUNT} --region ${REGION}`, env)).toMatchObject({ code: 0 });
       expect(patches().map(({ annotations }) => annotations)).toEqual([
@@ -114,11 +110,13 @@ describe('recover', () => {
     });
 
     it('asks a tenant for the account and the region', async () => {
+      const { connection, calls } = await fakeAws({});
       const { run } = await clusterWith(lost);
-      expect(await run('cart -y')).toMatchObject({
+      expect(await run('cart -y', environmentFor(connection))).toMatchObject({
         code: 2,
         stderr: expect.stringContaining('--account and --region'),
       });
+      expect(calls).toEqual([]);
     });
   });
 });

@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { environmentFor } from '../cli/aws-environment.ts';
+import { fakeAws } from '../reader/fake-aws.ts';
 import { connect } from './client.ts';
 import { launch, MAIN } from './launch.ts';
 import { app } from './scripted.ts';
@@ -24,7 +26,8 @@ test.each([
 
   const NODE_OPTIONS = `--import ${new URL('./record-imports.mjs', import.meta.url)}`;
   const flags = ['serve', '--insecure', '--aws-reads', '--metrics-address', '127.0.0.1:0'];
-  const { port } = await launch(entry, flags, { NODE_OPTIONS, IMPORT_LOG }).listening();
+  const { connection } = await fakeAws({});
+  const { port } = await launch(entry, flags, { ...environmentFor(connection), NODE_OPTIONS, IMPORT_LOG }).listening();
   expect([...imported(PREVIEW), ...imported(AWS_SDK)]).toEqual([]);
 
   // The log does show libraries, and the preview once a call asks for it.
