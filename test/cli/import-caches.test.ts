@@ -1,11 +1,9 @@
 // `appdeps import` on the state of a cache.
 
-import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { parse } from 'yaml';
-import { appdeps, folder } from './run.ts';
+import { importState, resource } from './terraform.ts';
 
-async function imported(more = {}) {
+function imported(more = {}) {
   const values = {
     replication_group_id: 'sessions',
     arn: 'arn:aws:elasticache:eu-central-1:111122223333:replicationgroup:sessions',
@@ -13,17 +11,7 @@ async function imported(more = {}) {
     ...{ at_rest_encryption_enabled: 'true', transit_encryption_enabled: true, subnet_group_name: 'caches' },
     ...more,
   };
-  const type = 'aws_elasticache_replication_group';
-  const root_module = { resources: [{ address: `${type}.it`, mode: 'managed', type, values }] };
-  const root = folder({ 'state.json': JSON.stringify({ format_version: '1.0', values: { root_module } }) });
-  const { stdout, stderr } = await appdeps(
-    'import',
-    '--app',
-    'shop/cart',
-    '--from-terraform',
-    join(root, 'state.json'),
-  );
-  return { manifest: parse(stdout), stderr };
+  return importState([resource('aws_elasticache_replication_group.it', values)]);
 }
 
 it("says that a cache's own subnet group is not the DB subnet group that its entry needs", async () => {

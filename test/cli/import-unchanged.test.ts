@@ -1,31 +1,16 @@
 // `appdeps import` never writes an entry that says something else than the resource has.
 
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
-import { appdeps, folder } from './run.ts';
+import { arn, bucket, feeding, importState, KEY_ID, key, resource } from './terraform.ts';
 
 const SECRET = 'hunter2';
-const KEY_ID = '1234abcd-12ab-34cd-56ef-1234567890ab';
-const arn = (service, name, account = '111122223333') => `arn:aws:${service}:eu-central-1:${account}:${name}`;
-const resource = (address, values, sensitive_values = {}) => ({
-  address,
-  mode: 'managed',
-  type: address.split('.')[0],
-  values,
-  sensitive_values,
-});
 const queue = (name, values = {}, marks = {}) =>
   resource(`aws_sqs_queue.${name}`, { name, arn: arn('sqs', name), ...values }, marks);
-const feeding = { redrive_policy: JSON.stringify({ deadLetterTargetArn: arn('sqs', 'dead'), maxReceiveCount: 4 }) };
-const bucket = resource('aws_s3_bucket.it', { bucket: 'files', arn: 'arn:aws:s3:::files', region: 'eu-central-1' });
 
 async function imported(resources, ...flags) {
-  const state = JSON.stringify({ format_version: '1.0', values: { root_module: { resources } } });
-  const file = join(folder({ 'state.json': state }), 'state.json');
-  const { stdout, stderr } = await appdeps('import', '--app', 'shop/orders', '--from-terraform', file, ...flags);
+  const { stdout, stderr, manifest } = await importState(resources, ...flags);
   expect(stdout + stderr).not.toContain(SECRET);
-  return { spec: parse(stdout)?.spec, stderr };
+  return { spec: manifest?.spec, stderr };
 }
 
 describe('a value that Terraform marks as sensitive', () => {
@@ -42,7 +27,12 @@ describe('a value that Terraform marks as sensitive', () => {
     const values = { topic_arn: arn('sns', 'all'), endpoint: arn('sqs', 'jobs'), filter_policy: `{"a":["${SECRET}"]}` };
     const subscription = resource('aws_sns_topic_subscription.it', values, { filter_policy: true });
     const { spec } = await imported([queue('jobs'), subscription]);
-    expect(spec.sqs.resources[0].subscribesToExternal).toBeUndefined();
+    expect(spec.sqs.resources).toEqual([{ name: 'jobs', externalName: 'jobs', adopt: true }]);
+
+    const unmarked = resource(subscription.address, { ...values, filter_policy: '{"a":["b"]}' });
+    expect((await imported([queue('jobs'), unmarked])).spec.sqs.resources[0].subscribesToExternal).toMatchObject([
+      { filterPolicy: { a: ['b'] } },
+    ]);
   });
 
   it("does not turn off a table's protection, or hide a queue's key", async () => {
@@ -66,7 +56,7 @@ describe('appdeps import', () => {
   });
 
   it('does not take a dead-letter queue that a queue of another app has too', async () => {
-    const all = [queue('shop-a', feeding), queue('web-b', feeding), queue('dead')];
+    const all = [queue('shop-a', feeding('dead')), queue('web-b', feeding('dead')), queue('dead')];
     const { spec, stderr } = await imported(all, '--prefix', 'shop-');
     expect(spec.sqs.resources).toEqual([{ name: 'shop-a', externalName: 'shop-a', adopt: true }]);
     expect(stderr).not.toContain('aws_sqs_queue.dead');
@@ -74,19 +64,24 @@ describe('appdeps import', () => {
 
   it("does not take another account's alias for its own of that name", async () => {
     const { spec } = await imported([
-      resource('aws_kms_key.it', { key_id: KEY_ID, arn: arn('kms', `key/${KEY_ID}`) }),
-      resource('aws_kms_alias.it', { name: 'alias/data', target_key_id: KEY_ID }),
+      ...key,
       queue('far', { kms_master_key_id: arn('kms', 'alias/data', '999988887777') }),
     ]);
     expect(spec.sqs.resources).toEqual([{ name: 'far', externalName: 'far', observeOnly: true }]);
   });
 
-  it('has Terraform forget a dead-letter queue that it adopts, whoever has its key', async () => {
-    const dead = queue('dead', { kms_master_key_id: arn('kms', `key/${KEY_ID}`, '999988887777') });
-    const { spec, stderr } = await imported([queue('jobs', feeding), dead]);
-    const isAdopted = spec.sqs.resources.some(({ dlqExternalName }) => dlqExternalName === 'dead');
-    expect(stderr.includes('from = aws_sqs_queue.dead')).toBe(isAdopted);
-  });
+  it.each([
+    ['its own', '111122223333', true],
+    ['another', '999988887777', false],
+  ])(
+    'has Terraform forget a dead-letter queue only if it adopts it, with a key in %s account',
+    async (_, account, adopts) => {
+      const dead = queue('dead', { kms_master_key_id: arn('kms', `key/${KEY_ID}`, account) });
+      const { spec, stderr } = await imported([queue('jobs', feeding('dead')), dead]);
+      const isAdopted = spec.sqs.resources.some(({ dlqExternalName }) => dlqExternalName === 'dead');
+      expect([isAdopted, stderr.includes('from = aws_sqs_queue.dead')]).toEqual([adopts, adopts]);
+    },
+  );
 
   it("takes a bucket, whose ARN has no account, to be in that of the state's other resources", async () => {
     const keyArn = arn('kms', `key/${KEY_ID}`);

@@ -1,43 +1,23 @@
 // `appdeps import` on states that are written here. test/aws and test/provider give it those of OpenTofu.
 
-import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
+import { fakeAws } from '../reader/fake-aws.ts';
 import { settings } from '../support/fleet.ts';
-import { appdeps, fleet, folder } from './run.ts';
+import { environmentFor } from './aws-environment.ts';
+import { appdeps, fleet } from './run.ts';
+import { arn, bucket, feeding, importFile, importState, KEY_ID, key, resource } from './terraform.ts';
 
-const KEY_ID = '1234abcd-12ab-34cd-56ef-1234567890ab';
-const arn = (service, name, account = '111122223333', region = 'eu-central-1') =>
-  `arn:aws:${service}:${region}:${account}:${name}`;
-
-const resource = (address, values, sensitive_values = {}) => ({
-  address,
-  mode: 'managed',
-  type: /(aws_\w+)\./.exec(address)![1],
-  values,
-  sensitive_values,
-});
 const queue = (name, values = {}, address = `aws_sqs_queue.${name}`) =>
   resource(address, { name, arn: arn('sqs', name), url: `https://sqs/${name}`, ...values });
-const feeding = (dead) => ({
-  redrive_policy: JSON.stringify({ deadLetterTargetArn: arn('sqs', dead), maxReceiveCount: 4 }),
-});
-const key = [
-  resource('aws_kms_key.it', { key_id: KEY_ID, arn: arn('kms', `key/${KEY_ID}`) }),
-  resource('aws_kms_alias.it', { name: 'alias/data', target_key_id: KEY_ID }),
-];
-const bucket = resource('aws_s3_bucket.it', { bucket: 'files', arn: 'arn:aws:s3:::files', region: 'eu-central-1' });
-
-const fileOf = (content) =>
-  join(folder({ 'state.json': typeof content === 'string' ? content : JSON.stringify(content) }), 'state.json');
-const run = (file, ...flags) => appdeps('import', '--app', 'shop/orders', '--from-terraform', file, ...flags);
 
 async function imported(root, ...flags) {
-  const root_module = Array.isArray(root) ? { resources: root } : root;
-  const result = await run(fileOf({ format_version: '1.0', values: { root_module } }), ...flags);
-  const manifest = parse(result.stdout);
-  const entries = Object.entries<any>(manifest?.spec ?? {}).map(([section, { resources }]) => [section, resources]);
-  return { ...result, ...Object.fromEntries(entries), manifest };
+  const result = await importState(root, ...flags);
+  const entries = Object.entries<any>(result.manifest?.spec ?? {}).map(([section, { resources }]) => [
+    section,
+    resources,
+  ]);
+  return { ...result, ...Object.fromEntries(entries) };
 }
 
 /** With nothing but the settings that the import asked for. */
@@ -163,7 +143,8 @@ describe('appdeps import', () => {
     ]);
     expect([result.rds.length, result.secretsmanager[0].tags]).toEqual([1, { team: 'shop' }]);
     expect(result.stdout + result.stderr).not.toContain(SECRET);
-    const broken = await run(fileOf(`{"password": ${SECRET}}`));
+    const broken = await importFile(`{"password": ${SECRET}}`);
+    expect(broken.code).toBe(2);
     expect(broken.stderr).not.toContain(SECRET);
   });
 
@@ -181,7 +162,7 @@ describe('appdeps import', () => {
     ['a state file', { version: 4, lineage: 'x', resources: [] }, /is Terraform's own state file/],
     ['a plan', { format_version: '1.2', planned_values: {} }, /is a plan/],
   ])('says which command makes its input when it gets %s', async (_, content, message) => {
-    const { code, stdout, stderr } = await run(fileOf(content));
+    const { code, stdout, stderr } = await importFile(content);
     expect([code, stdout]).toEqual([2, '']);
     expect(stderr).toMatch(message);
     expect(stderr).toContain('terraform show -json');
@@ -201,8 +182,11 @@ describe('appdeps import', () => {
     [['--from-terraform', 'no-such.json'], 'cannot be read (ENOENT)'],
     [['--from-terraform', 'x', '--only', 'lambda'], '--only lambda is not a section'],
   ])('refuses the flags %j', async (flags, message) => {
+    const { connection, calls } = await fakeAws({});
+    for (const [name, value] of Object.entries(environmentFor(connection))) vi.stubEnv(name, value);
+    onTestFinished(() => void vi.unstubAllEnvs());
     const { code, stderr } = await appdeps('import', '--app', 'shop/orders', ...flags);
-    expect(code).toBe(2);
+    expect([code, calls]).toEqual([2, []]);
     expect(stderr).toContain(message);
   });
 });
