@@ -4,7 +4,7 @@ import { describe, expect } from 'vitest';
 import { TEMPLATE } from '../conformance/fixtures/cloudformation.ts';
 import { subnetGroupGrant } from '../support/fleet.ts';
 import { lacks } from '../support/tools.ts';
-import { kubectl, loseAndRestore, namespaceOf, pausedConsumer, plugin } from './harness/accidents.ts';
+import { kubectl, loseAndRestore, namespaceOf, pausedConsumer, plugin, refusalOf } from './harness/accidents.ts';
 import {
   app,
   apply,
@@ -24,11 +24,6 @@ import { CONTROL_PLANE } from './harness/shared.ts';
 import { story } from './harness/story.ts';
 import { until } from './harness/until.ts';
 
-const refusalOf = (request: Promise<unknown>): Promise<string> =>
-  request.then(
-    () => '',
-    ({ message }) => message,
-  );
 const TOPIC = { sns: { resources: [{ name: 'events' }] } };
 
 /** A stack, a database and a queue under a key: all the ways in which a resource is found. */
@@ -132,7 +127,7 @@ describe.skipIf(lacks('accidents on a control plane', CONTROL_PLANE))('an accide
     expect(await kube.get(guarded)).toBeUndefined();
   });
 
-  story('a mistyped reference gives one event, and does not hold the ConfigMap back', async (stack) => {
+  story('a mistyped reference stops giving events, and does not hold the ConfigMap back', async (stack) => {
     const consumes = [{ namespace: 'typo', name: 'nobody', resourceName: 'jobs' }];
     const typo = app('typo', 'events', { ...TOPIC, sqs: { consumes } });
     await apply(stack, typo);
@@ -145,16 +140,19 @@ describe.skipIf(lacks('accidents on a control plane', CONTROL_PLANE))('an accide
       (await stack.kube.list({ apiVersion: 'v1', kind: 'Event' }, { namespace: 'typo' }))
         .filter(({ involvedObject, reason }) => involvedObject.uid === metadata.uid && reason === 'ProducerNotFoundYet')
         .reduce((sum, event) => sum + event.count, 0);
-    // A reconcile from a cache that lacks the first status repeats it.
-    const first = await until('the event', count);
+    await until('the event', count);
+    // A reconcile from a cache that lacks the first status repeats it, so the count is taken after the next.
+    await reconcile(stack, typo);
+    const first = await count();
     for (let again = 0; again < 3; again++) await reconcile(stack, typo);
     expect([first <= 2, await count()]).toEqual([true, first]);
   });
 
-  story('the ConfigMap first appears whole, and recover undoes a restore in one command', async (stack) => {
+  story('the ConfigMap first appears whole, and recover undoes a restore in one command', async (stack, context) => {
     const shop = await everything(stack, 'restored-shop');
     const versions = new Set<string>();
     const watching = new AbortController();
+    context.onTestFinished(() => watching.abort());
     const watch = stack.kube.watch(
       { apiVersion: 'v1', kind: 'ConfigMap' },
       watching.signal,

@@ -1,6 +1,5 @@
 import { describe, expect } from 'vitest';
 import { appMay } from '../support/iam.ts';
-import { typeKeys } from '../support/keys.ts';
 import { lacks } from '../support/tools.ts';
 import { app, apply, composed, connection, deploy, ledgerEntry, ready, untilApp } from './harness/apps.ts';
 import { CONTROL_PLANE } from './harness/shared.ts';
@@ -25,9 +24,8 @@ describe.skipIf(lacks('the lifecycle on a control plane', CONTROL_PLANE))('an en
     await until('the access to end', async () => !(await mayReceive()));
     await untilApp(stack, shop(), 'to forget the forced queue', (a) => !ledgerEntry(a, 'sqs', 'scratch'));
     await until('the forced queue to go', async () => !(await stack.controls.awsResource(scratch)));
-    expect(Object.keys(typeKeys(await connection(stack, shop()))).filter((name) => name.startsWith('SQS_'))).toEqual([
-      'SQS_KEPT_URL',
-    ]);
+    const keys = Object.keys((await connection(stack, shop()))!).filter((name) => name.startsWith('SQS_'));
+    expect(keys.sort()).toEqual(['SQS_KEPT_ARN', 'SQS_KEPT_NAME', 'SQS_KEPT_URL']);
 
     await apply(stack, shop(orders));
     await untilApp(stack, shop(), 'to resume', (a) => ledgerEntry(a, 'sqs', 'orders').state === 'Verified');

@@ -5,7 +5,18 @@ import { share, subnetGroupGrant } from '../support/fleet.ts';
 import { appMay } from '../support/iam.ts';
 import { lacks } from '../support/tools.ts';
 import { CONTROL_PLANE } from './harness/api-server.ts';
-import { app, apply, composed, connection, deploy, ledgerEntry, ready, reconcile, reports } from './harness/apps.ts';
+import {
+  app,
+  apply,
+  composed,
+  condition,
+  connection,
+  deploy,
+  ledgerEntry,
+  ready,
+  reconcile,
+  reports,
+} from './harness/apps.ts';
 import { installCrdFiles, yamlFiles } from './harness/manifests.ts';
 import { HOME } from './harness/settings.ts';
 import { awsNow, story } from './harness/story.ts';
@@ -37,11 +48,7 @@ describe.skipIf(lacks('secrets, caches and domains on a control plane', CONTROL_
 
     const status = { conditions: [{ type: 'Ready', status: 'True' }] };
     await stack.kube.patch(external, { status }, { subresource: 'status' });
-    await until('the condition to clear', async () =>
-      (await ready(stack, owner)).status.conditions.every(
-        ({ type, status }) => type !== 'SecretsSynced' || status === 'True',
-      ),
-    );
+    await until('the sync', async () => condition(await ready(stack, owner), 'SecretsSynced').status === 'True');
   });
 
   story('a cache gives its token to a consumer, and makes no new one when its Secret is deleted', async (stack) => {

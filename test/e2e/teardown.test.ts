@@ -3,13 +3,15 @@
 import { describe, expect } from 'vitest';
 import { DELETION_ATTEMPT } from '../../function/crossplane/app.ts';
 import { lacks } from '../support/tools.ts';
-import { kubectl, namespaceOf, pausedConsumer, plugin } from './harness/accidents.ts';
+import { kubectl, namespaceOf, pausedConsumer, plugin, refusalOf } from './harness/accidents.ts';
 import { app, composed, deploy, ledgerEntry, ready, reconcile, untilApp } from './harness/apps.ts';
 import { CONTROL_PLANE } from './harness/shared.ts';
 import { story } from './harness/story.ts';
 import { until } from './harness/until.ts';
 
-const gone = (stack, ref) => until('the app to go', async () => !(await stack.kube.get(ref)));
+const WRITE_BLOCK = 'pending-deletion';
+
+const gone = (stack, ref) => until(`${ref.kind}/${ref.metadata.name} to go`, async () => !(await stack.kube.get(ref)));
 
 describe.skipIf(lacks('teardowns on a control plane', CONTROL_PLANE))('with deletion: Teardown,', () => {
   story('a dry run changes nothing, and a delete revokes a paused consumer', async (stack) => {
@@ -33,21 +35,19 @@ describe.skipIf(lacks('teardowns on a control plane', CONTROL_PLANE))('with dele
   story('a teardown holds its namespace, and can be called off', async (stack) => {
     const jobs = app('teardown-off', 'jobs', { sqs: { resources: [{ name: 'jobs', deletionPolicy: 'Delete' }] } });
     const [live] = await deploy(stack, jobs);
-    const refusal = () =>
-      stack.kube.delete(namespaceOf(jobs), { dryRun: true }).then(
-        () => '',
-        ({ message }) => message,
-      );
+    const refusal = () => refusalOf(stack.kube.delete(namespaceOf(jobs), { dryRun: true }));
     expect(await until('the policy', refusal)).toMatch(/Delete its apps/);
 
     const { output } = await kubectl(stack, 'delete appdeps jobs -n teardown-off');
     const draining = (object) => ledgerEntry(object, 'sqs', 'jobs').pendingDeletionSince;
     expect((await untilApp(stack, jobs, 'to drain', draining)).status.deletion).toBe('InProgress');
+    const policy = async () => (await stack.controls.awsResource(ledgerEntry(live, 'sqs', 'jobs').arn))!.policy;
+    expect(await policy()).toContain(WRITE_BLOCK);
     expect(await refusal()).toContain('kubectl delete appdeps --all -n teardown-off');
 
     expect((await kubectl(stack, /kubectl (annotate [^"]*)/.exec(output)![1]!)).code).toBe(0);
     expect((await ready(stack, jobs)).status.deletion).toBe('Teardown');
-    expect((await stack.controls.awsResource(ledgerEntry(live, 'sqs', 'jobs').arn))!.policy).not.toContain('pending');
+    expect(await policy()).not.toContain(WRITE_BLOCK);
   });
 
   story("the plugin's delete, and the command that the namespace's refusal gives, still end the app", async (stack) => {

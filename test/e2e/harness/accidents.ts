@@ -1,36 +1,44 @@
 // What the stories of accidents share: an owner with a paused consumer, kubectl itself, and a backup tool.
 
 import { execFile } from 'node:child_process';
+import { expect } from 'vitest';
 import { Cloud } from '../../../function/simulator/cloud.ts';
+import { appdepsChild } from '../../cli/child.ts';
 import { appMay, roleOf } from '../../support/iam.ts';
+import { connectMoto } from '../../support/moto.ts';
 import { tool } from '../../support/tools.ts';
 import { app, composed, composite, condition, deploy, ledgerEntry } from './apps.ts';
 import type { Ref } from './kube.ts';
-import { ROOT } from './manifests.ts';
+import { startRefusingServer } from './refusing-server.ts';
 import type { Stack } from './stack.ts';
 import { awsNow } from './story.ts';
 import { until } from './until.ts';
 
-/** The exit code, and all that it printed. */
+/** The exit code or the signal that ended it, and all that it printed. */
 export function kubectl({ kubeconfig }: Pick<Stack, 'kubeconfig'>, args: string, input?: object) {
   return new Promise<{ code: unknown; output: string }>((resolve) => {
     const all = ['--kubeconfig', kubeconfig, '--cache-dir', `${kubeconfig}-cache`, ...args.split(' ')];
     execFile(tool('kubectl'), all, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, output: stdout + stderr }),
+      resolve({ code: error ? (error.code ?? error.signal) : 0, output: stdout + stderr }),
     ).stdin!.end(input && JSON.stringify(input));
   });
 }
 
-/** The plugin in a process of its own, since stories run side by side. It has no AWS to call. */
-export function plugin(kubeconfig: string, args: string) {
-  return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
-    const all = ['--import', 'tsx', 'function/main.ts', ...args.split(' '), '--kubeconfig', kubeconfig];
-    const env = { AWS_EC2_METADATA_DISABLED: 'true' };
-    execFile(process.execPath, all, { cwd: ROOT, env }, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
-    );
-  });
+/** The plugin in a process of its own, since stories run side by side. No command of theirs may need AWS. */
+export async function plugin(kubeconfig: string, args: string) {
+  const aws = await startRefusingServer();
+  const { env } = connectMoto(aws.url);
+  const result = await appdepsChild([...args.split(' '), '--kubeconfig', kubeconfig], { env }).finally(aws.stop);
+  expect(aws.requests, `the calls of ${args} to AWS`).toEqual([]);
+  return result;
 }
+
+/** The message of the refusal, or '' if the request is granted. */
+export const refusalOf = (request: Promise<unknown>): Promise<string> =>
+  request.then(
+    () => '',
+    ({ message }) => message,
+  );
 
 export const namespaceOf = ({ metadata }: Ref) => ({
   apiVersion: 'v1',
@@ -68,6 +76,7 @@ export async function pausedConsumer(stack: Stack, prefix: string) {
       subscriptions.some(({ attributes }) => attributes.topicArn === topic),
     ];
   }
+  expect(await access()).toEqual([true, true]);
   const revoked = () => until('the revocation', async () => !(await access()).includes(true));
   return { owner, access, revoked, queue };
 }
