@@ -13,7 +13,8 @@ import { ROOT, readManifests, yamlFiles } from './harness/manifests.ts';
 import { CONTROL_PLANE, FLAVOURS, sharedStack } from './harness/shared.ts';
 
 const NAMESPACE = 'api-schema';
-const RUNS = Number(process.env.APPDEPS_PROPERTY_RUNS ?? 400);
+/** Fewer would not meet the counts below, which show that both verdicts were tried. */
+const RUNS = Math.max(400, Number(process.env.APPDEPS_FUZZ_RUNS ?? 0));
 const skip = lacks('The API schema tests', CONTROL_PLANE);
 
 /** The spec as the API server would store it, or its reason for refusing. */
@@ -148,7 +149,7 @@ describe.skipIf(skip).each(FLAVOURS)('the API server, in the %s flavour', (flavo
       for (const { message } of issues) expect(refusal).toContain(message);
       if (refusal) refused++;
     });
-    await withApp('everything', EVERYTHING, () => fc.assert(agree, { seed, numRuns: RUNS / 2 }));
+    await withApp('everything', EVERYTHING, () => fc.assert(agree, { seed, numRuns: Math.ceil(RUNS / 2) }));
     expect(refused).toBeGreaterThan(5);
   });
 });
