@@ -92,11 +92,8 @@ it('the admission policy guards the groups of both flavours, and tenants read on
   const policy = install('base/admission.yaml').find(({ metadata }) => metadata.name === 'appdeps-managed-resources');
   const guarded = policy.spec.matchConstraints.resourceRules[0].apiGroups;
   const readable = install('namespaced/read-managed-resources.yaml')[0][0].value.apiGroups;
-  // EKS has only a child kind, and EC2 no section of the spec.
-  for (const group of ['sqs', 'eks', 'ec2']) {
-    expect(guarded).toEqual(expect.arrayContaining([`${group}.aws.upbound.io`, `${group}.aws.m.upbound.io`]));
-  }
-  expect(readable).toEqual(guarded.filter((group) => group.includes('.m.')));
+  expect(guarded.toSorted()).toEqual(FLAVOURS.flatMap(groups).sort());
+  expect(readable).toEqual(groups('namespaced'));
 });
 
 it('the Dockerfile describes the image that the script builds', () => {

@@ -17,5 +17,5 @@ it('presumes an output of one stack alone, when the name of another starts the s
 
 it('presumes no output with an underscore, which CloudFormation does not allow', () => {
   expect(preview(['clicks'], 'CLOUDFORMATION_CLICKS_STREAMARN')).toEqual([]);
-  expect(preview(['clicks'], 'CLOUDFORMATION_CLICKS_STREAM_ARN')).not.toEqual([]);
+  expect(preview(['clicks'], 'CLOUDFORMATION_CLICKS_STREAM_ARN')).toEqual(['InvalidSpec']);
 });

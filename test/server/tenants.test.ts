@@ -60,12 +60,13 @@ describe('two grantees with a filter of 510,000 values each', () => {
 
   it('do not stop the revocation of a third, keep what they had, and are named and refused', async () => {
     const { world, reconcile } = await start();
+    expect(world.cloud.all('Topic')[0]!.policy).toContain(CONSUMER);
     world.apply(owner(LARGE));
     await reconcile(OWNER);
     expect(world.cloud.all('Topic')[0]!.policy).not.toContain(CONSUMER);
-    expect(subscribers(world).sort()).toEqual(
-      LARGE.map((id) => arnOf(world.reconcileApp(id) && world, id, 'sqs/feed')),
-    );
+    const subscribed = subscribers(world).sort();
+    for (const id of LARGE) world.reconcileApp(id);
+    expect(subscribed).toEqual(LARGE.map((id) => arnOf(world, id, 'sqs/feed')));
     const { reason, message } = condition(world, OWNER, 'SharedWithReferencesValid');
     expect([reason, message.match(/\S+(?= is too large)/g)]).toEqual(['AppTooLarge', LARGE]);
     expect(world.app(LARGE[0]!)!.status).toMatchObject({
@@ -138,6 +139,7 @@ describe.each(FLAVOURS)('an owner with 200 grantees (%s)', (flavour) => {
       const { world, reconcile, calls, arns } = await start(version, NUMBERS, 64 * MIB);
       const [policies, connection] = [policiesIn(world), world.composed(OWNER).configmap!.data];
       expect(subscribers(world)).toHaveLength(3);
+      expect(world.cloud.get(arns['sns/issued']!)!.policy).toContain(':alarm:');
       expect((await reconcile(OWNER)) === undefined).toBe(true);
 
       world.apply(owner('ReadOnly'));
@@ -157,6 +159,7 @@ describe.each(FLAVOURS)('an owner with 200 grantees (%s)', (flavour) => {
       const untouched = Object.entries(policies).filter(
         ([, policy]) => !/analytics[-/]reporter/.test(JSON.stringify(policy)),
       );
+      expect(untouched).not.toEqual([]);
       expect(policiesIn(world)).toMatchObject(Object.fromEntries(untouched));
       expect(world.cloud.get(arns['sqs/jobs']!)!.policy).toContain('upstream-source-issued');
       expect(world.composed(OWNER).configmap!.data).toEqual(connection);
@@ -171,6 +174,8 @@ describe.each(FLAVOURS)('an owner with 200 grantees (%s)', (flavour) => {
     world.apply(owner('ReadWrite', 'reader', TEARDOWN));
     await reconcile(OWNER);
     expect(JSON.stringify(world.cloud.all('Topic'))).not.toMatch(/crowd\/|analytics\//);
+    for (const id of ['sqs/jobs', 'sns/issued', 's3/files'])
+      expect(await allowedCalls(world, CONSUMER, arns[id]!)).toEqual([]);
   });
 
   it('revokes in the same way while the entries that list them are not valid', async () => {
@@ -229,9 +234,9 @@ describe.each(FLAVOURS)('an owner with 200 grantees (%s)', (flavour) => {
     );
   });
 
-  it.runIf(flavour === 'namespaced')(
-    'reads a request of 300 MiB, keeps what is in effect, and names the largest apps',
-    async () => {
+  // Slow, and reading a request is the same in both flavours.
+  if (flavour === 'namespaced')
+    it('reads a request of 300 MiB, keeps what is in effect, and names the largest apps', async () => {
       const { world, reconcile, calls } = await start('2.4', TEXT);
       const policies = policiesIn(world);
       await reconcile(OWNER);
@@ -243,8 +248,7 @@ describe.each(FLAVOURS)('an owner with 200 grantees (%s)', (flavour) => {
       ]);
       expect(condition(world, OWNER, 'SharedWithReferencesValid').message).toContain(`${CONSUMER} is too large`);
       expect(condition(world, OWNER, 'ConsumeReferencesValid').message).toContain(`${UPSTREAM} is too large`);
-    },
-  );
+    });
 });
 
 it('closes the network without reading them when many grantees get another dbUser at once', () => {

@@ -10,7 +10,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseManifests, readManifests } from '../../scripts/package/documents.ts';
-import { ROOT } from '../../scripts/package/release.ts';
+import { ROOT, VERSION } from '../../scripts/package/release.ts';
 import { lacks, tool } from '../support/tools.ts';
 
 const [{ data: settings }]: any[] = readManifests('package/install/example/settings.yaml');
@@ -93,7 +93,13 @@ describe.skipIf(lacks('the guards of the chart', { programs: ['helm'] }))('the c
   ];
 
   it('upgrades its Configuration, also from another host', async () => {
-    expect(await template(installed, 'registry.example.com/appdeps')).not.toEqual([]);
+    const objects = await template(installed, 'registry.example.com/appdeps');
+    expect(objects.filter(({ kind }) => kind === 'Configuration')).toMatchObject([
+      {
+        metadata: { name: 'appdeps-configuration-app-dependencies' },
+        spec: { package: `registry.example.com/appdeps/configuration-app-dependencies:${VERSION}` },
+      },
+    ]);
   });
 
   it('refuses to put a second Configuration beside the one that owns the apps', async () => {

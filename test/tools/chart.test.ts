@@ -40,7 +40,9 @@ describe.skipIf(lacks('the chart', { programs: ['helm', 'kubectl'] }))('the char
     ['example', { providers: role('provider'), reader: role('reader') }] as const,
   ])('has every object of the folder %s, as that has it', (folder, values) => {
     const chart = Object.fromEntries(template(values).map(essence));
-    for (const [id, object] of kustomize(folder).map(essence)) expect(chart[id as string], `${id}`).toEqual(object);
+    const objects = kustomize(folder);
+    expect(objects).not.toEqual([]);
+    for (const [id, object] of objects.map(essence)) expect(chart[id as string], `${id}`).toEqual(object);
   });
 
   it('has the version of the packages, and names them as Crossplane does', () => {

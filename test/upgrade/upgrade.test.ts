@@ -83,6 +83,7 @@ describe.each(recordings)('the fleet of %s', (file) => {
     ];
     const before = given();
     expect(before.length).toBeGreaterThan(50);
+    expect(before).toContainEqual(expect.stringMatching(/^RDS_MAIN_PASSWORD,/));
     world.converge();
     expect(given()).toEqual(expect.arrayContaining(before));
   });
