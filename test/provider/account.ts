@@ -8,7 +8,7 @@ import type { ProviderStack } from './harness/story.ts';
 
 type Tags = Record<string, string>;
 
-export const tagMap = (tags: { Key?: string; Value?: string }[] = []): Tags =>
+const tagMap = (tags: { Key?: string; Value?: string }[] = []): Tags =>
   Object.fromEntries(tags.map(({ Key, Value }) => [Key, Value]));
 
 const entities = { quot: '"', apos: "'", lt: '<', gt: '>', amp: '&' };
@@ -23,6 +23,10 @@ function tagsIn(xml: string, key = 'Key', value = 'Value'): Tags {
   const values = elements(xml, value);
   return Object.fromEntries(elements(xml, key).map((name, index) => [name, values[index]]));
 }
+
+/** Everybody's calls of one operation that mention the text. */
+export const callsTo = async ({ controls }: ProviderStack, match: string, operation: string): Promise<AwsCall[]> =>
+  (await controls.awsJournal({ match })).filter((call) => call.operation === operation);
 
 export function accountOf({ aws, controls }: ProviderStack) {
   const dynamodb = new DynamoDB(aws.clientConfig);

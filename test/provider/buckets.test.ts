@@ -4,8 +4,9 @@ import { bucketName } from '../../function/services/s3/index.ts';
 import { app, deploy, ledgerEntry } from '../e2e/harness/apps.ts';
 import { lacks } from '../support/tools.ts';
 import { accountOf } from './account.ts';
+import { expectRest } from './harness/rest.ts';
 import { HOME } from './harness/settings.ts';
-import { PROVIDER_STACK, poll, story, unique } from './harness/story.ts';
+import { PROVIDER_STACK, story, unique } from './harness/story.ts';
 
 describe.skipIf(lacks('buckets under the provider', PROVIDER_STACK))('a bucket', () => {
   story('keeps its lifecycle rule and its SSE-C uploads when it is adopted with backup and a key', async (stack) => {
@@ -54,8 +55,7 @@ describe.skipIf(lacks('buckets under the provider', PROVIDER_STACK))('a bucket',
       { Days: 0, StorageClass: 'INTELLIGENT_TIERING' },
     ]);
     const since = await stack.controls.awsJournalLength();
-    await poll(stack, tiered);
-    await poll(stack, tiered);
+    await expectRest(stack, tiered);
     expect(await accountOf(stack).writes(Bucket, since)).toEqual([]);
   });
 });

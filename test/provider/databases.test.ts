@@ -5,11 +5,12 @@ import { app, apply, connection, deploy, ledgerEntry, reconcile, reports, untilA
 import { until } from '../e2e/harness/until.ts';
 import { CLUSTER, INSTANCE } from '../services/scenes.ts';
 import { lacks } from '../support/tools.ts';
+import { callsTo } from './account.ts';
 import { expectRest } from './harness/rest.ts';
 import { allowDatabases, PROVIDER_STACK, poll, story, unique } from './harness/story.ts';
 
-const callsTo = async ({ controls }, match: string, operation: string) =>
-  (await controls.awsJournal({ match })).filter((call) => call.operation === operation).map(({ params }) => params);
+const paramsOf = async (stack, match: string, operation: string) =>
+  (await callsTo(stack, match, operation)).map(({ params }) => params);
 
 async function scene(stack, base) {
   const namespace = unique('data');
@@ -34,12 +35,12 @@ describe.skipIf(lacks('databases under the provider', PROVIDER_STACK))('under th
       async (stack) => {
         const { namespace, secret, owner, published } = await scene(stack, base);
         const sent = async () =>
-          (await callsTo(stack, namespace, `ModifyDB${kind}`)).flatMap(
+          (await paramsOf(stack, namespace, `ModifyDB${kind}`)).flatMap(
             ({ MasterUserPassword }) => MasterUserPassword ?? [],
           );
         await deploy(stack, owner());
         const first = await published();
-        expect(await callsTo(stack, namespace, `CreateDB${kind}`)).toMatchObject([{ MasterUserPassword: first }]);
+        expect(await paramsOf(stack, namespace, `CreateDB${kind}`)).toMatchObject([{ MasterUserPassword: first }]);
 
         await stack.kube.delete(secret('owner.it.master-password'));
         await reconcile(stack, owner());
@@ -62,7 +63,7 @@ describe.skipIf(lacks('databases under the provider', PROVIDER_STACK))('under th
     const [live] = await deploy(stack, owner({ readReplicas: 1, parameters }));
     const { awsName } = ledgerEntry(live, 'rds-replica', 'rds#it#replica-1');
     expect((await connection(stack, owner()))!.RDS_IT_READER_HOST).toMatch(`${awsName}.`);
-    expect((await callsTo(stack, namespace, 'ModifyDBParameterGroup')).flatMap((call) => call.Parameters)).toEqual(
+    expect((await paramsOf(stack, namespace, 'ModifyDBParameterGroup')).flatMap((call) => call.Parameters)).toEqual(
       expect.arrayContaining([
         { ParameterName: 'max_connections', ParameterValue: '50', ApplyMethod: 'pending-reboot' },
         { ParameterName: 'work_mem', ParameterValue: '8192', ApplyMethod: 'immediate' },
@@ -74,8 +75,8 @@ describe.skipIf(lacks('databases under the provider', PROVIDER_STACK))('under th
       status.managedResources.every(({ type }) => !type.startsWith('rds-')),
     );
     await reports(stack, owner(), 'RebootMayBeDue');
-    expect(await callsTo(stack, namespace, 'DeleteDBInstance')).toMatchObject([{ DBInstanceIdentifier: awsName }]);
-    expect(await callsTo(stack, namespace, 'DeleteDBParameterGroup')).toHaveLength(1);
+    expect(await paramsOf(stack, namespace, 'DeleteDBInstance')).toMatchObject([{ DBInstanceIdentifier: awsName }]);
+    expect(await paramsOf(stack, namespace, 'DeleteDBParameterGroup')).toHaveLength(1);
     await expectRest(stack, owner());
   });
 });

@@ -33,7 +33,7 @@ describe.skipIf(lacks("the provider's usages and Secrets", PROVIDER_STACK))('the
     FLAVOURS,
   );
 
-  // The function composes neither reference, so this managed resource is written as a platform team would write it.
+  // The function asks for no connection details, so this managed resource is written as a platform team would write it.
   story("takes a database's password from one Secret, and writes its connection details to another", async (stack) => {
     const { kube, controls } = stack;
     const namespace = await kube.namespace(unique('secrets'));

@@ -1,4 +1,4 @@
-// Two apps that use every service are made, used through the AWS SDK, and torn down, in that order. The examples and
+// The two apps of test/aws/shop.ts are made, used through the AWS SDK, and torn down, in that order. The examples and
 // the samples run in the namespaced flavour, so these run in the other.
 
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -41,7 +41,7 @@ describe.skipIf(lacks('the shop under the provider', PROVIDER_STACK))('two apps 
 
   shopStories(SHOP, () => ({ owner, consumer }));
 
-  it("the owner's Secret has the password that RDS manages, and no other object has", async () => {
+  it("the owner's Secret has the password that RDS manages, and no app, MR or ConfigMap has", async () => {
     const { SecretString } = await owner.secrets.getSecretValue({ SecretId: owner.env('RDS_MAIN_SECRET_ARN') });
     const { username, password } = JSON.parse(SecretString!);
     const metadata = { namespace: SHOP.owner.namespace, name: 'checkout-rds-credentials' };

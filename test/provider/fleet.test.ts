@@ -50,7 +50,7 @@ describe.skipIf(lacks('the examples under the provider', PROVIDER_STACK)).concur
   const folders = readdirSync(join(ROOT, 'examples'), { withFileTypes: true }).filter((each) => each.isDirectory());
   for (const { name } of folders) {
     const manifests = manifestsIn(join(ROOT, 'examples', name));
-    // The provider pauses for ten minutes after it has created a domain, so services.test.ts runs that one.
+    // The provider pauses for ten minutes after it has created a domain. services.test.ts has a story for one.
     if (!manifests.some(isApp) || name === 'search') continue;
     story(`${name} reaches Ready, and then rests`, async (stack) => {
       if (name === 'existing-resources') await makeWarehouse(stack);

@@ -99,7 +99,7 @@ describe.skipIf(lacks('single kinds under the provider', PROVIDER_STACK))('the p
     await setPaused(stack, [policy], true);
     const removed = remove(stack, live);
     await until('the role to go', async () => !(await account.role(role)));
-    expect((await stack.kube.get(policy)).metadata.finalizers).not.toEqual([]);
+    expect((await stack.kube.get(policy)).metadata.finalizers).toContain('finalizer.managedresource.crossplane.io');
     const since = await stack.controls.awsJournalLength();
     await setPaused(stack, [policy], false);
     await removed;

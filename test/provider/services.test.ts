@@ -7,15 +7,13 @@ import { until } from '../e2e/harness/until.ts';
 import { ENTRIES } from '../services/scenes.ts';
 import { share } from '../support/fleet.ts';
 import { lacks } from '../support/tools.ts';
+import { callsTo } from './account.ts';
 import { expectRest } from './harness/rest.ts';
 import { allowDatabases, FLAVOURS, PROVIDER_STACK, poll, story, unique } from './harness/story.ts';
 
 const owning = (namespace, type, fields = {}) =>
   app(namespace, 'owner', { [type]: { resources: [{ ...ENTRIES[type], ...fields }] } });
 const FORCED = { deletionPolicy: 'Delete', force: true };
-
-const callsTo = async ({ controls }, match: string, operation: string) =>
-  (await controls.awsJournal({ match })).filter((call) => call.operation === operation);
 
 describe.skipIf(lacks('secrets, caches and domains under the provider', PROVIDER_STACK))('under the provider', () => {
   story('a secret keeps its value through an edit, and is deleted with its recovery window', async (stack) => {

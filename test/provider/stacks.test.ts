@@ -5,6 +5,7 @@ import { app, apply, condition, connection, deploy, ledgerEntry, ready, untilApp
 import { typeKeys } from '../support/keys.ts';
 import { lacks } from '../support/tools.ts';
 import { accountOf } from './account.ts';
+import { inject } from './faults.ts';
 import { expectRest } from './harness/rest.ts';
 import { managed, PROVIDER_STACK, story, unique } from './harness/story.ts';
 import { untilManaged } from './managed.ts';
@@ -29,12 +30,16 @@ describe.skipIf(lacks('stacks under the provider', PROVIDER_STACK))('a stack', (
       CLOUDFORMATION_EXTRAS_SIZE: 'large',
     });
 
+    // Without the hold, the update could end between two looks at the app.
+    const hold = await inject(stack, namespace, 'UpdateStack', 'hold');
     await apply(stack, withStack(namespace, { ...before, Outputs: { Size } }));
     await untilApp(stack, live, 'to wait for the update', (now) => now.status.message?.includes('update the stack'));
+    await hold.remove();
     await ready(stack, live);
     expect(typeKeys(await connection(stack, live))).toEqual({ CLOUDFORMATION_EXTRAS_SIZE: 'small' });
     const { outputs, tags } = await accountOf(stack).stack(ledgerEntry(live, 'cloudformation', 'extras').awsName);
-    expect([outputs, tags['cost-centre']]).toEqual([{ Size: 'small' }, undefined]);
+    expect([outputs, tags['cloudctl.io/owner']]).toEqual([{ Size: 'small' }, `${namespace}/shop`]);
+    expect(Object.keys(tags)).not.toContain('cost-centre');
     // The provider still shows the output that has gone.
     expect((await managed(stack, live))[0].status.atProvider.outputs).toHaveProperty('Old');
     await expectRest(stack, live);

@@ -94,13 +94,7 @@ describe.skipIf(lacks('workloads under the provider', PROVIDER_STACK))('an app w
     await deploy(stack, studio(namespace, [WORKER]));
     await untilApp(stack, manifest, 'to have one workload', ({ status }) => status.workloads.length === 1);
     const name = web.role.arn.split('/').at(-1)!;
-    await until(
-      'the role of web to go',
-      async () =>
-        !(await accountOf(stack)
-          .role(name)
-          .catch(() => true)),
-    );
+    await until('the role of web to go', async () => !(await accountOf(stack).role(name)));
     const writes = await accountOf(stack).writes(worker.role.arn, since);
     expect(writes).toEqual([]);
   });

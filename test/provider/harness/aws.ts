@@ -6,9 +6,8 @@ import { type Account, HOME } from './settings.ts';
 
 export type Aws = ReturnType<typeof awsAt>;
 
-/** The API versions of the services whose SDK client is not installed. */
+/** The API versions of the services that are called without an SDK client. */
 const VERSIONS = {
-  elasticache: '2015-02-02',
   cloudformation: '2010-05-15',
   ec2: '2016-11-15',
   iam: '2010-05-08',
