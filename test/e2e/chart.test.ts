@@ -22,6 +22,7 @@ import { reportDeploymentsAvailable, runKubectlJob } from './harness/kubelet.ts'
 import { parseManifests, ROOT, readManifests, yamlFiles } from './harness/manifests.ts';
 import { StandInProvider } from './harness/provider.ts';
 import { grantCrossplane, grantProvider } from './harness/rbac.ts';
+import { type RefusingServer, startRefusingServer } from './harness/refusing-server.ts';
 import { HOME } from './harness/settings.ts';
 import { CONTROL_PLANE } from './harness/shared.ts';
 import { until } from './harness/until.ts';
@@ -65,6 +66,8 @@ async function valuesFromModule(moto: Moto): Promise<string> {
 
 describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, programs }))('the chart', () => {
   let [registry, plane, moto]: [Registry?, Plane?, Moto?] = [];
+  let proxy: RefusingServer;
+  let provider: StandInProvider;
   let stack;
   const helm = (...args: string[]) =>
     registry!.run('helm', [...args, '-n', NAMESPACE], { KUBECONFIG: plane!.kubeconfig });
@@ -75,7 +78,10 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
   async function installCrossplane(plane: Plane, providerCrds: any[]) {
     mkdirSync(join(plane.dir, 'xpkg'), { recursive: true });
     const burst = '--circuit-breaker-burst=1000';
-    const crossplane = await startCrossplane(plane, { args: ['--package-runtime=Deployment', burst] });
+    const crossplane = await startCrossplane(plane, {
+      env: proxy.proxyEnv,
+      args: ['--package-runtime=Deployment', burst],
+    });
     const values = [`--set=args={${burst}},image.tag=v2.4.0`, '--show-only=templates/deployment.yaml'];
     const [deployment] = parseManifests(
       await helm('template', 'crossplane', join(CLUSTER_DIR, 'charts/crossplane'), ...values),
@@ -99,7 +105,11 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
   }
 
   beforeAll(async () => {
-    [registry, plane, moto] = await Promise.all([startRegistry(), startApiServer(), startMoto(HOME)]);
+    // One by one, so that afterAll can stop those that started before one failed.
+    proxy = await startRefusingServer();
+    registry = await startRegistry();
+    moto = await startMoto(HOME);
+    plane = await startApiServer();
     await registry.pushBase();
     const [values, crds] = await Promise.all([
       valuesFromModule(moto),
@@ -119,7 +129,7 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
 
     await until('the packages', async () => {
       const all = await Promise.all(['Function', 'Configuration', 'Provider'].map((kind) => kube.list(pkg(kind))));
-      return all.flat().every((one) => condition(one, 'Healthy')?.status === 'True');
+      return all.every((list) => list.length > 0 && list.every((one) => condition(one, 'Healthy')?.status === 'True'));
     });
     const server = await functionProcess(plane, { TLS_SERVER_CERTS_DIR: serverCertsDir });
     await server.start();
@@ -133,7 +143,7 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
       { subresource: 'status' },
     );
 
-    const provider = new StandInProvider(plane.login('provider'), new Cloud());
+    provider = new StandInProvider(plane.login('provider'), new Cloud());
     provider.model.configs.set('default', { accountId: HOME.accountId, partition: 'aws' });
     const kinds = KINDS.map((kind) => ({ kind: kind.name, apiVersion: apiVersionOf(kind, 'namespaced') }));
     for (const kind of kinds) await until(`${kind.kind} to be served`, () => kube.serves(kind));
@@ -142,6 +152,7 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
     stack = { flavour: 'namespaced', kube, kubeconfig };
   });
   afterAll(async () => {
+    proxy?.stop();
     registry?.stop();
     await Promise.all([plane?.stop(), moto?.stop()]);
   });
@@ -166,6 +177,7 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
     const uids = async () =>
       (await composed(stack, checkout)).map(({ metadata }) => [metadata.uid, metadata.deletionTimestamp]);
     const before = await uids();
+    expect(before).not.toEqual([]);
     await helm('uninstall', 'appdeps');
     const { code, stdout } = await doctor();
     expect([code, stdout]).toEqual([
@@ -174,5 +186,9 @@ describe.skipIf(lacks('the chart on a control plane', { ...CONTROL_PLANE, progra
     ]);
     expect(await uids()).toEqual(before);
     await deploy(stack, { ...checkout, spec: { ...checkout.spec, sns: { resources: [{ name: 'added' }] } } });
+  });
+
+  it('reached for nothing outside, and refused no write of the provider', () => {
+    expect([proxy.requests, [...provider.refusals]]).toEqual([[], []]);
   });
 });

@@ -1,9 +1,7 @@
 // The Configuration, installed by Crossplane's own package manager from a registry on loopback. There is no kubelet,
 // so it ends at the Deployments. The providers are stand-in packages, of which only SQS holds its real CRDs.
 
-import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { MR_KINDS } from '../../function/services/index.ts';
@@ -18,6 +16,7 @@ import { type Plane, startApiServer } from './harness/api-server.ts';
 import { app, condition } from './harness/apps.ts';
 import { startCrossplane } from './harness/crossplane.ts';
 import { grantCrossplane } from './harness/rbac.ts';
+import { type RefusingServer, startRefusingServer } from './harness/refusing-server.ts';
 import { CONTROL_PLANE, FLAVOURS } from './harness/shared.ts';
 import { until } from './harness/until.ts';
 
@@ -55,24 +54,16 @@ async function pushProviders({ dir, host, run }: Registry) {
 
 describe.skipIf(lacks('the install', NEEDS))('the install', () => {
   let registry: Registry;
-  // Crossplane's proxy for everything but loopback. It lets nothing through.
-  const outside: string[] = [];
-  const proxy = createServer((request, response) => {
-    outside.push(request.url!);
-    response.writeHead(403).end();
-  }).on('connect', (request, socket) => {
-    outside.push(request.url!);
-    socket.destroy();
-  });
+  let proxy: RefusingServer;
 
   beforeAll(async () => {
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    proxy = await startRefusingServer();
     registry = await startRegistry();
     await registry.pushBase();
     await Promise.all([registry.package('--push'), pushProviders(registry)]);
   });
   afterAll(() => {
-    proxy.close();
+    proxy?.stop();
     registry?.stop();
   });
 
@@ -102,11 +93,7 @@ describe.skipIf(lacks('the install', NEEDS))('the install', () => {
       plane = await startApiServer();
       // In a pod the package cache is a volume.
       mkdirSync(join(plane.dir, 'xpkg'), { recursive: true });
-      const url = `http://127.0.0.1:${(proxy.address() as any).port}`;
-      await startCrossplane(plane, {
-        env: { HTTPS_PROXY: url, HTTP_PROXY: url },
-        args: ['--package-runtime=Deployment'],
-      });
+      await startCrossplane(plane, { env: proxy.proxyEnv, args: ['--package-runtime=Deployment'] });
       // `crossplane core init` makes this one.
       await plane.kube.apply({
         apiVersion: 'pkg.crossplane.io/v1beta1',
@@ -219,7 +206,7 @@ describe.skipIf(lacks('the install', NEEDS))('the install', () => {
     });
 
     it('reached for nothing outside', () => {
-      expect(outside).toEqual([]);
+      expect(proxy.requests).toEqual([]);
     });
   });
 });
