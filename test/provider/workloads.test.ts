@@ -80,7 +80,7 @@ describe.skipIf(lacks('workloads under the provider', PROVIDER_STACK))('an app w
     const [sent, made] = [await web.calls(), await worker.calls()];
     expect([...sent, ...made].map(({ operation }) => operation)).toEqual(
       expect.arrayContaining(
-        'ListQueues SendMessage ReceiveMessage GetBucketLocation ListObjectVersions UploadPart ListMultipartUploads Encrypt'.split(
+        'ListQueues SendMessage ReceiveMessage GetBucketLocation ListObjectVersions UploadPart ListMultipartUploads ListParts AbortMultipartUpload Encrypt'.split(
           ' ',
         ),
       ),
