@@ -162,7 +162,9 @@ describe('Invariant 9: an edit of one field', () => {
         const start = pictureOf(world);
         world.apply(app(ID, after)).settle().elapse(180, 60).converge();
         const end = pictureOf(world);
-        const named = names(world.report(ID)!.problems, path);
+        // This warning follows an edit that was applied, so it does not excuse one that was not.
+        const problems = world.report(ID)!.problems.filter(({ reason }) => reason !== 'RebootMayBeDue');
+        const named = names(problems, path);
         if (named || differences(start, end).length > 0) effects++;
         if (named) continue;
 
