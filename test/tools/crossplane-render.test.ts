@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { promisify } from 'node:util';
 import { afterAll, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { appdeps } from '../cli/run.ts';
@@ -31,22 +32,20 @@ describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane rend
     return join(home, name);
   }
 
-  function crossplane(args) {
-    const env = { HOME: dirname(scratch('empty', '')) };
-    return spawnSync(tool('crossplane'), args, { cwd: ROOT, env, encoding: 'utf8', maxBuffer: 2 ** 26 });
-  }
+  const options = () =>
+    ({ cwd: ROOT, env: { HOME: dirname(scratch('empty', '')) }, encoding: 'utf8', maxBuffer: 2 ** 26 }) as const;
 
   /** Starts `appdeps serve` for this test, and gives a way to run the command with some of its words replaced. */
   async function renderer() {
     const { port } = await launch(join(ROOT, 'function/main.ts'), ['serve', '--insecure']).listening();
-    return (replacements: Record<string, string>) => {
+    return async (replacements: Record<string, string>) => {
       const words = { ...replacements, '.tools/bin/crossplane-core': tool('crossplane-core') };
-      const { status, stdout, stderr } = crossplane([
+      const args = [
         ...documentedArguments().map((word) => words[word] ?? word),
         `--function-annotations=render.crossplane.io/runtime-development-target=127.0.0.1:${port}`,
         '--timeout=5m',
-      ]);
-      expect(status, stderr).toBe(0);
+      ];
+      const { stdout } = await promisify(execFile)(tool('crossplane'), args, options());
       return parseManifests(stdout);
     };
   }
@@ -58,12 +57,13 @@ describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane rend
     const known = objects.filter(({ kind }) => kind !== 'SecurityGroupPolicy');
     const file = scratch('rendered.yaml', known.map((object) => stringify(object, { version: '1.1' })).join('---\n'));
     const offline = ['--crossplane-image=', '--error-on-missing-schemas', '--skip-success-results'];
-    return crossplane(['resource', 'validate', `apis/${flavour}.yaml,${crds},${operator}`, file, ...offline]);
+    const args = ['resource', 'validate', `apis/${flavour}.yaml,${crds},${operator}`, file, ...offline];
+    return spawnSync(tool('crossplane'), args, options());
   }
 
   function expectConverged([composite, ...composed], label) {
     expect(composite.status, label).toMatchObject({ phase: 'Ready', message: '' });
-    expect(composed.find(({ kind }) => kind === 'ConfigMap').data, label).not.toEqual({});
+    expect(Object.keys(composed.find(({ kind }) => kind === 'ConfigMap').data ?? {}), label).not.toEqual([]);
     expect(
       composed.flatMap(({ spec }) => spec?.managementPolicies),
       label,
@@ -74,12 +74,16 @@ describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane rend
     const render = await renderer();
     const output = [];
     expect(apps.length).toBeGreaterThan(10);
-    for (const file of apps) {
-      const objects = render({ 'examples/checkout/app.yaml': file, 'examples/checkout': dirname(file) });
-      expect(objects[0].metadata.name).toBe(readManifests(join(ROOT, file))[0].metadata.name);
-      expectConverged(objects, file);
-      output.push(...objects);
-    }
+    const waiting = apps.values();
+    const work = async () => {
+      for (const file of waiting) {
+        const objects = await render({ 'examples/checkout/app.yaml': file, 'examples/checkout': dirname(file) });
+        expect(objects[0].metadata.name).toBe(readManifests(join(ROOT, file))[0].metadata.name);
+        expectConverged(objects, file);
+        output.push(...objects);
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(availableParallelism(), 4) }, work));
     const { status, stdout } = validate('namespaced', output);
     expect(stdout).toMatch(/^Total \d{3,} resources: 0 missing schemas, \d+ success cases, 0 failure cases$/m);
     expect(status).toBe(0);
@@ -107,7 +111,8 @@ describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane rend
       metadata: { name: `${metadata.name}-x7k2p` },
       spec: { ...spec, claimRef: { apiVersion, kind, ...metadata } },
     };
-    const objects = (await renderer())({
+    const render = await renderer();
+    const objects = await render({
       'examples/checkout/app.yaml': scratch('composite.yaml', stringify(composite)),
       'apis/namespaced.yaml': 'apis/claim.yaml',
       'compositions/namespaced.yaml': 'compositions/claim.yaml',
@@ -128,9 +133,8 @@ describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane rend
 
   it('shows only probes without the preview key', async () => {
     const render = await renderer();
-    const managed = render({ 'deps.cloudctl.io/preview=true': 'deps.cloudctl.io/preview=false' }).filter(
-      ({ apiVersion }) => apiVersion.includes('.upbound.io/'),
-    );
+    const objects = await render({ 'deps.cloudctl.io/preview=true': 'deps.cloudctl.io/preview=false' });
+    const managed = objects.filter(({ apiVersion }) => apiVersion.includes('.upbound.io/'));
     expect(managed.length).toBeGreaterThan(0);
     for (const { spec } of managed) expect(spec.managementPolicies).toEqual(['Observe']);
   });

@@ -18,7 +18,9 @@ test(`Invariants 1, 2 and 3 hold in ${COUNT} random histories`, { timeout: 900_0
   for (const { seed } of await searchCopy(shares)) if (seed !== undefined) expect.fail(explain(seed));
 });
 
-test.each(GUARDS)('without the guard "$guard", a history breaks the rule "$rule"', async (broken) => {
+const CASES = GUARDS.map((broken) => [broken.guard, broken.rule, broken] as const);
+
+test.concurrent.each(CASES)('without the guard "%s", a history breaks the rule "%s"', async (_guard, _rule, broken) => {
   // The seed only saves the search. If the histories change, another one is found.
   const [{ seed }] = await searchCopy(
     [[broken.seed, ...seedsFrom(broken.seed < FIRST_WITH_ACCIDENTS ? 0 : FIRST_WITH_ACCIDENTS, 2000)]],
