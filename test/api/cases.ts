@@ -27,15 +27,28 @@ export const stack = (fields) => ({ cloudformation: { stacks: [{ name: 'main', t
 const index = (fields, tableFields = {}) =>
   table({ ...tableFields, indexes: [{ name: 'by-user', partitionKey: 'user', ...fields }] });
 
-/** A valid spec with every service and most of its fields. It has no workloads, permissions, env or moves. */
+/** The fields that say who uses the resources, and with what. */
+export const WORKLOADS = {
+  createServiceAccount: false,
+  defaultWorkload: true,
+  permissions: [{ name: 'models', resources: ['arn:aws:bedrock:$(AWS_REGION)::foundation-model/a'] }],
+  env: { QUEUE: '$(SQS_MAIN_URL)' },
+  workloads: [
+    { name: 'web', access: { 'sqs/main': 'WriteOnly' }, permissions: ['models'], env: { ROLE: 'web' } },
+    { name: 'worker', serviceAccountName: 'jobs', createServiceAccount: true, access: { '*': 'ReadWrite' } },
+  ],
+};
+
+/** A valid spec with every service and most of its fields. */
 export const EVERYTHING = {
+  ...WORKLOADS,
   serviceAccountName: 'runner',
   networkServiceAccountName: 'sql.runner',
   tags: { team: 'shop', 'coût centre': '' },
   alarms: { enabled: true, snsTopicRef: REF },
   kms: { resources: [{ name: 'shared/key', deletionPolicy: 'Delete', adopt: true }] },
   sqs: {
-    consumes: [REF],
+    consumes: [{ ...REF, as: 'theirs' }],
     resources: [
       {
         name: 'main',
@@ -63,6 +76,9 @@ export const EVERYTHING = {
         adopt: true,
       },
       { name: 'old', fifo: true, externalName: 'old.fifo', observeOnly: true },
+      { name: 'taken', dlq: true, externalName: 'taken', dlqExternalName: 'taken-dead', adopt: true },
+      { name: 'leaving', moveTo: REF },
+      { name: 'arriving', movedFrom: REF },
     ],
   },
   sns: {

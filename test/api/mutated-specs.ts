@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { specSchema } from '../../function/services/index.ts';
 import { type JsonSchema, toJsonSchema } from '../../scripts/generate/json-schema.ts';
-import { EVERYTHING } from './cases.ts';
+import { EVERYTHING, WORKLOADS } from './cases.ts';
 
 const TEXTS = [
   ...['', 'a', 'A', 'abc', 'a.b', 'a..b', 'a-', 'a--b', '-a', '1a', 'a_b', 'a/b', 'a b', 'a,b', 'a\n', 'é', '😀', '*'],
@@ -44,12 +44,10 @@ function slots(node: JsonSchema, value: any): { parent: any; key: string | numbe
 }
 
 const SCHEMA = toJsonSchema(specSchema);
-const { serviceAccountName, tags, alarms, kms, ...services } = EVERYTHING;
-const { networkServiceAccountName: _, ...sections } = services;
-const PARTS = [
-  { serviceAccountName, tags, alarms, kms },
-  ...Object.entries(sections).map(([key, value]) => ({ [key]: value })),
-];
+const { serviceAccountName, networkServiceAccountName, tags, alarms, kms } = EVERYTHING;
+const TOP = [{ serviceAccountName, networkServiceAccountName, tags, alarms, kms }, WORKLOADS];
+const sections = Object.entries(EVERYTHING).filter(([key]) => !TOP.some((part) => key in part));
+const PARTS = [...TOP, ...sections.map(([key, value]) => ({ [key]: value }))];
 
 const copy = (value) => JSON.parse(JSON.stringify(value));
 const choice = fc.noBias(fc.nat(1_000_000));
