@@ -15,4 +15,4 @@ WORKDIR /function
 ENV HOME=/function
 USER 2000:2000
 EXPOSE 9443
-ENTRYPOINT ["/nodejs/bin/node", "--min-semi-space-size=4", "/function/server.mjs"]
+ENTRYPOINT ["/nodejs/bin/node", "--min-semi-space-size=4", "--no-concurrent-recompilation", "/function/server.mjs"]

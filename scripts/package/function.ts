@@ -10,8 +10,13 @@ import { functionImage, type Release } from './release.ts';
 
 const ARCHITECTURES = ['amd64', 'arm64'];
 
-/** The server keeps the young generation at this size. At V8's default, a typical call takes a quarter more CPU. */
-export const NODE_FLAGS = ['--min-semi-space-size=4'];
+/** V8 reads these only as it starts. */
+export const NODE_FLAGS = [
+  // The server keeps the young generation at this size. At V8's default, a typical call takes a quarter more CPU.
+  '--min-semi-space-size=4',
+  // What V8's compilers free on other threads, glibc keeps: about 40 MB. On the main thread it is used again.
+  '--no-concurrent-recompilation',
+];
 
 /** The Dockerfile repeats these. The script is in the entrypoint, so that a pod's `args` are the server's flags. */
 export const ENTRYPOINT = ['/nodejs/bin/node', ...NODE_FLAGS, '/function/server.mjs'];
