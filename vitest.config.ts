@@ -4,8 +4,9 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const slowTiers = ['e2e', 'provider', 'aws', 'tools', 'live'];
 const minutes = 60_000;
 
-// The stories mostly wait for shared control planes, so files run side by side even on two cores.
-const controlPlanes: Record<string, object> = {
+const scheduling: Record<string, object> = {
+  tools: { maxWorkers: '100%' },
+  // The stories mostly wait for shared control planes, so files run side by side even on two cores.
   e2e: { globalSetup: 'test/e2e/harness/global-setup.ts', maxWorkers: 3, sequence: { groupOrder: 1 } },
   // Terraform pauses for half a minute over any queue, so here every story starts at once.
   provider: {
@@ -48,7 +49,7 @@ export default defineConfig({
           include: [`test/${name}/**/*.test.ts`],
           testTimeout: 30 * minutes,
           hookTimeout: 30 * minutes,
-          ...controlPlanes[name],
+          ...scheduling[name],
         },
       })),
     ],

@@ -167,6 +167,7 @@ it.each(Object.keys(CHOICES))('a check fails exactly when an edit of %s puts dat
   await fc.assert(property, { seed: SEED + Object.keys(CHOICES).indexOf(name), numRuns: RUNS, endOnFailure: true });
 });
 
+// It judges the cases above, so it fails when it is run without them.
 it('met harmless edits, and edits that put each at stake', () => {
   expect([...seen]).toEqual(expect.arrayContaining(['false false', 'true false', 'false true']));
 });
