@@ -14,7 +14,7 @@ const ARCHITECTURES = ['amd64', 'arm64'];
 export const NODE_FLAGS = [
   // The server keeps the young generation at this size. At V8's default, a typical call takes a quarter more CPU.
   '--min-semi-space-size=4',
-  // What V8's compilers free on other threads, glibc keeps: about 40 MB. On the main thread it is used again.
+  // What V8's compilers free on other threads, glibc keeps. On the main thread it is used again.
   '--no-concurrent-recompilation',
 ];
 
