@@ -9,8 +9,6 @@ import { CONTROL_PLANE } from './harness/shared.ts';
 import { story } from './harness/story.ts';
 import { until } from './harness/until.ts';
 
-const WRITE_BLOCK = 'pending-deletion';
-
 const gone = (stack, ref) => until(`${ref.kind}/${ref.metadata.name} to go`, async () => !(await stack.kube.get(ref)));
 
 describe.skipIf(lacks('teardowns on a control plane', CONTROL_PLANE))('with deletion: Teardown,', () => {
@@ -36,18 +34,20 @@ describe.skipIf(lacks('teardowns on a control plane', CONTROL_PLANE))('with dele
     const jobs = app('teardown-off', 'jobs', { sqs: { resources: [{ name: 'jobs', deletionPolicy: 'Delete' }] } });
     const [live] = await deploy(stack, jobs);
     const refusal = () => refusalOf(stack.kube.delete(namespaceOf(jobs), { dryRun: true }));
-    expect(await until('the policy', refusal)).toMatch(/Delete its apps/);
+    // On a new control plane, the policy on roles can come into force before the one on apps.
+    await until('the policy on apps', async () => (await refusal()).includes('still has the app jobs'));
+    expect(await refusal()).toMatch(/Delete its apps/);
 
     const { output } = await kubectl(stack, 'delete appdeps jobs -n teardown-off');
     const draining = (object) => ledgerEntry(object, 'sqs', 'jobs').pendingDeletionSince;
     expect((await untilApp(stack, jobs, 'to drain', draining)).status.deletion).toBe('InProgress');
     const policy = async () => (await stack.controls.awsResource(ledgerEntry(live, 'sqs', 'jobs').arn))!.policy;
-    expect(await policy()).toContain(WRITE_BLOCK);
+    expect(await policy()).toContain('pending-deletion');
     expect(await refusal()).toContain('kubectl delete appdeps --all -n teardown-off');
 
     expect((await kubectl(stack, /kubectl (annotate [^"]*)/.exec(output)![1]!)).code).toBe(0);
     expect((await ready(stack, jobs)).status.deletion).toBe('Teardown');
-    expect(await policy()).not.toContain(WRITE_BLOCK);
+    expect(await policy()).not.toContain('pending');
   });
 
   story("the plugin's delete, and the command that the namespace's refusal gives, still end the app", async (stack) => {
