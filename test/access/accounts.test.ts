@@ -189,7 +189,7 @@ describe('Invariant 5: the owner alone ends a grant across accounts', () => {
     expect(world.cloud.log.map(({ action, arn }) => `${action} ${arn}`)).toEqual([]);
   });
 
-  it("and ends nothing when the consumer's section cannot be read", () => {
+  it("and only the consumer's role changes when its section cannot be read", () => {
     const world = start()
       .apply(app(CONSUMER, { ...consumerSpec(), sqs: 'none' }))
       .settle();

@@ -8,6 +8,7 @@ import { readManifests } from '../../scripts/package/documents.ts';
 import { HOME, NODE_FLAGS } from '../../scripts/package/function.ts';
 import { isPermissive, librariesIn } from '../../scripts/package/licences.ts';
 import { ROOT } from '../../scripts/package/release.ts';
+import { environmentFor } from '../cli/aws-environment.ts';
 import { fakeAws, secretValue } from '../reader/fake-aws.ts';
 import { connect } from '../server/client.ts';
 import { PATIENCE } from '../server/launch.ts';
@@ -44,10 +45,7 @@ it('answers as it would in a pod: no arguments, UID 2000, a read-only directory 
     HOME,
     APPDEPS_ADDRESS: '127.0.0.1:0',
     APPDEPS_AWS_READS: 'true',
-    AWS_ENDPOINT_URL: aws.connection.endpoint,
-    AWS_ACCESS_KEY_ID: 'test',
-    AWS_SECRET_ACCESS_KEY: 'test',
-    AWS_EC2_METADATA_DISABLED: 'true',
+    ...environmentFor(aws.connection),
     TLS_SERVER_CERTS_DIR: certificates,
   };
   const server = spawn(node, [...NODE_FLAGS, join(bundle, 'server.mjs')], {
