@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { ROOT } from '../../scripts/package/release.ts';
-import { freePort } from '../e2e/harness/processes.ts';
 import { until } from '../e2e/harness/until.ts';
+import { freePort } from '../support/ports.ts';
 import { tool } from '../support/tools.ts';
 
 export type Registry = Awaited<ReturnType<typeof startRegistry>>;

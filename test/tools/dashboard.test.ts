@@ -3,7 +3,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -12,15 +11,13 @@ import { connect } from '../server/client.ts';
 import { launch, PATIENCE, SCRIPTED } from '../server/launch.ts';
 import { newAuthority, writeIdentity } from '../server/pki.ts';
 import { app } from '../server/scripted.ts';
+import { freePort } from '../support/ports.ts';
 import { lacks, tool } from '../support/tools.ts';
 
 const read = (name) => readFileSync(new URL(`../../monitoring/${name}`, import.meta.url), 'utf8');
 
 async function startPrometheus(folder, target) {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const address = `127.0.0.1:${(probe.address() as any).port}`;
-  await once(probe.close(), 'close');
+  const address = `127.0.0.1:${await freePort()}`;
   const config = join(folder, 'prometheus.yaml');
   const jobs = [{ job_name: 'function', static_configs: [{ targets: [target] }] }];
   writeFileSync(config, stringify({ global: { scrape_interval: '1s' }, scrape_configs: jobs }));

@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 import { masterSecretOf } from '../access/databases.ts';
-import { freePort, launch } from '../e2e/harness/processes.ts';
+import { launch } from '../e2e/harness/processes.ts';
 import { dataOf, INSTANCE, OWNER, owning, secretRef, start } from '../services/scenes.ts';
+import { freePort } from '../support/ports.ts';
 import { lacks, tool } from '../support/tools.ts';
 
 const PASSWORD = "p@ss/w#rd%41$(X) :?&'é";

@@ -7,9 +7,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 import { tokenSecret, tokensOf } from '../conformance/fixtures/elasticache.ts';
-import { freePort, launch } from '../e2e/harness/processes.ts';
+import { launch } from '../e2e/harness/processes.ts';
 import { newAuthority, writeIdentity } from '../server/pki.ts';
 import { dataOf, OWNER, owning, start } from '../services/scenes.ts';
+import { freePort } from '../support/ports.ts';
 import { lacks, tool } from '../support/tools.ts';
 
 it.skipIf(lacks('a real cache', { programs: ['valkey-server', 'valkey-cli'] })).each([

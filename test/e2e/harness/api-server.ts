@@ -4,9 +4,10 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { freePort } from '../../support/ports.ts';
 import { type Needs, tool } from '../../support/tools.ts';
 import { Kube } from './kube.ts';
-import { freePort, launch, type Program } from './processes.ts';
+import { launch, type Program } from './processes.ts';
 
 export const CONTROL_PLANE: Needs = {
   programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'crossplane-core'],

@@ -2,10 +2,10 @@
 
 import { join } from 'node:path';
 import { newAuthority, writeIdentity } from '../../server/pki.ts';
+import { freePort } from '../../support/ports.ts';
 import { TOOLS_DIR, tool } from '../../support/tools.ts';
 import { flags, type Plane } from './api-server.ts';
 import { installCrdFiles, readManifests, served, yamlFiles } from './manifests.ts';
-import { freePort } from './processes.ts';
 import { grantChartRoles, grantCrossplane } from './rbac.ts';
 
 /** The `cluster` folder of Crossplane's source, with the CRDs and the chart of the same version as the program. */

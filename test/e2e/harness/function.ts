@@ -4,9 +4,10 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { freePort } from '../../support/ports.ts';
 import { flags, type Plane } from './api-server.ts';
 import { ROOT } from './manifests.ts';
-import { freePort, type Program } from './processes.ts';
+import type { Program } from './processes.ts';
 
 export type FunctionProcess = Awaited<ReturnType<typeof functionProcess>>;
 

@@ -1,9 +1,7 @@
 // Child processes that log to files, and never outlive the tests.
 
 import { type ChildProcess, spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Hopeless, until } from './until.ts';
 
@@ -11,22 +9,6 @@ const running = new Set<ChildProcess>();
 process.on('exit', () => {
   for (const child of running) child.kill('SIGKILL');
 });
-
-const handedOut = new Set<number>();
-
-/** From below the kernel's ephemeral range, so that no outgoing connection takes it before its owner binds it. */
-export async function freePort(): Promise<number> {
-  for (;;) {
-    const port = randomInt(12_000, 32_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
-    const free = await new Promise((resolve) => {
-      const server = createServer().once('error', () => resolve(false));
-      server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
-    });
-    if (free) return port;
-  }
-}
 
 export interface Program {
   readonly pid: number;

@@ -5,8 +5,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Flavour } from '../../../function/crossplane/kinds.ts';
 import { flags, type Plane } from '../../e2e/harness/api-server.ts';
-import { freePort, type Program } from '../../e2e/harness/processes.ts';
+import type { Program } from '../../e2e/harness/processes.ts';
 import type { MotoClient } from '../../support/moto.ts';
+import { freePort } from '../../support/ports.ts';
 import { tool } from '../../support/tools.ts';
 import { FRAGILE_PREFIX, PROVIDER_CONFIGS, providerRoleArn } from './settings.ts';
 
