@@ -1,9 +1,9 @@
 // Previews one app with `crossplane render`, against this checkout's function as a process. It needs no Docker.
 
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { Command } from 'commander';
 import { PackagingError, run, TOOLS } from './package/programs.ts';
 import { ROOT } from './package/release.ts';
@@ -15,14 +15,20 @@ const [file = '', ...flags] = new Command('npm run --silent crossplane-render --
   .parse().args;
 const app = resolve(process.env.INIT_CWD ?? '', file);
 
-const probe = createServer().listen(0, '127.0.0.1');
-await once(probe, 'listening');
-const address = `127.0.0.1:${(probe.address() as AddressInfo).port}`;
-await once(probe.close(), 'close');
+/** The function has the system pick its port, and logs the address. */
+async function addressIn(log: Readable): Promise<string> {
+  const lines: string[] = [];
+  for await (const line of createInterface({ input: log })) {
+    if (line.includes('"msg":"listening"')) return JSON.parse(line).address;
+    lines.push(line);
+  }
+  throw new PackagingError(`the function did not start:\n${lines.join('\n')}`);
+}
 
-const serve = ['--import', 'tsx', 'function/main.ts', 'serve', '--insecure', '--address', address];
-const server = spawn(process.execPath, serve, { cwd: ROOT, stdio: 'ignore' });
+const serve = ['--import', 'tsx', 'function/main.ts', 'serve', '--insecure', '--address', '127.0.0.1:0'];
+const server = spawn(process.execPath, serve, { cwd: ROOT, stdio: ['ignore', 'ignore', 'pipe'] });
 try {
+  const address = await addressIn(server.stderr);
   const inProject = (path: string): string => join(ROOT, path);
   const output = run('crossplane', [
     ...['render', app, inProject('compositions/namespaced.yaml'), inProject('package/install/base/function.yaml')],

@@ -103,6 +103,16 @@ describe.skipIf(lacks("previews with Crossplane's CLI", needs))('crossplane rend
     expectConverged(parseManifests(stdout) as any, 'checkout');
   });
 
+  it('says why, when that command cannot start the function', () => {
+    const args = ['run', '--silent', 'crossplane-render', '--', 'examples/checkout/app.yaml'];
+    const env = { ...process.env, APPDEPS_TTL: 'soon' };
+    expect(spawnSync('npm', args, { cwd: ROOT, encoding: 'utf8', env })).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/the function did not start:\n.*APPDEPS_TTL/s),
+    });
+  });
+
   it('shows the composite of a claim converged', async () => {
     const [{ apiVersion, kind, metadata, spec }] = readManifests(join(ROOT, 'examples/checkout/app.yaml'));
     const composite = {
