@@ -16,6 +16,8 @@ export interface MRKind {
   readonly assigned?: true;
   /** Its name finds it too, so it needs no LateInitialize, which would copy its live settings into the spec for good. */
   readonly alsoByName?: true;
+  /** It is probed first, and AWS then creates it within seconds. If its MR stays in Creating, the provider has stalled. */
+  readonly createdQuickly?: true;
   /** Its type in the tagging API, if that is the only way to find one whose id was never saved. */
   readonly taggingType?: string;
   /** Fields of `atProvider` that only AWS knows and others depend on. An annotation keeps them through a restore. */

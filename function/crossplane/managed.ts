@@ -39,6 +39,8 @@ export interface Managed {
   /** The edited fields that neither Synced nor `atProvider` shows the provider to have acted on. */
   readonly unconfirmed: readonly string[];
   readonly error: string | undefined;
+  /** The provider has started a create, and has reported neither a failure nor the resource. */
+  readonly creating: boolean;
   /** A change to one of its annotations is needed to make the provider read the resource again. */
   readonly mustReobserve: boolean;
 }
@@ -63,15 +65,18 @@ export const CREATE_PENDING = 'crossplane.io/external-create-pending';
 export const CREATE_SUCCEEDED = 'crossplane.io/external-create-succeeded';
 const CREATE_FAILED = 'crossplane.io/external-create-failed';
 const CREATE_INTERRUPTED = 'cloudctl.io/create-interrupted';
+const CREATE_STALLED = 'cloudctl.io/create-stalled';
 export const FOUND_ID = 'cloudctl.io/found-id';
 /** On an MR that acts from another account than the app's: the name of that account's ClusterProviderConfig. */
 export const PROVIDER_CONFIG = 'cloudctl.io/provider-config';
 const REOBSERVE = 'cloudctl.io/reobserve';
 const LAST_SEEN = 'cloudctl.io/last-seen';
 /** Worked out anew whenever an MR is rendered. */
-const DERIVED = [CREATE_INTERRUPTED, FOUND_ID, UNCONFIRMED];
+const DERIVED = [CREATE_INTERRUPTED, CREATE_STALLED, FOUND_ID, UNCONFIRMED];
 // The annotations of an object may hold 256 KiB in all, and the outputs of a stack nearly as much.
 const MAX_LAST_SEEN = 16_384;
+// Less than the TTL of an app that is converging, so that its next reconcile notices.
+const STALLED_AFTER_MS = 10_000;
 
 // Every other failure shares the reason and the prefix, and says nothing about existence.
 const DOES_NOT_EXIST = 'observe failed: external resource does not exist';
@@ -149,6 +154,7 @@ export function readManaged(object: Fields, kind: MRKind, tracked: boolean): Man
     unstamped,
     unconfirmed: answered ? [] : readUnconfirmed(annotations, atProvider),
     error: seen === 'failed' && failure ? errorOf(failure) : undefined,
+    creating: seen === 'pending' && ready.reason === 'Creating',
     // The provider loses the status of its first successful read, and would not read again until its next poll.
     mustReobserve: annotations[REOBSERVE] !== undefined || (synced.status === 'True' && ready.status === undefined),
   };
@@ -185,8 +191,13 @@ function lastSeenOf({ kind, atProvider }: Managed): string | undefined {
   return text.length <= MAX_LAST_SEEN ? text : undefined;
 }
 
-/** The annotations that get the provider going again after it has failed, or was killed. */
-function recoveryAnnotations(wanted: DesiredManaged, forProvider: Fields, observed: Managed): Record<string, string> {
+/** The annotations that get the provider going again after it has failed, stalled or was killed. */
+function recoveryAnnotations(
+  wanted: DesiredManaged,
+  forProvider: Fields,
+  observed: Managed,
+  now: Date,
+): Record<string, string> {
   const annotations: Record<string, string> = {};
 
   // The Synced condition of a failing MR loses its observedGeneration when it recovers, which may be before this edit reaches it.
@@ -202,6 +213,13 @@ function recoveryAnnotations(wanted: DesiredManaged, forProvider: Fields, observ
   if (pending !== undefined && (interrupted || observed.annotations[CREATE_INTERRUPTED] === pending))
     annotations[CREATE_FAILED] = annotations[CREATE_INTERRUPTED] = pending;
 
+  // The status that follows a quick create can be lost. The provider then looks again after a back-off, which the probe's
+  // failed reads have grown to as much as a minute. A new annotation has it look at once.
+  const created = textOf(observed.annotations[CREATE_SUCCEEDED]) ?? '';
+  const stalled =
+    observed.creating && wanted.kind.createdQuickly && now.getTime() - Date.parse(created) >= STALLED_AFTER_MS;
+  if (stalled || observed.annotations[CREATE_STALLED] === created) annotations[CREATE_STALLED] = created;
+
   // Crossplane removes an annotation that it no longer applies, so this id is repeated until the provider writes another.
   const kept = observed.annotations[FOUND_ID] === observed.externalName ? observed.externalName : undefined;
   const foundId = wanted.foundId ?? kept;
@@ -215,12 +233,13 @@ export function renderManaged(
   key: string,
   wanted: DesiredManaged,
   observed: Managed | undefined,
+  now: Date,
 ): KubeObject {
   // The provider drops an empty list or map whenever it saves the MR, and Crossplane would apply it again without end.
   const forProvider = withoutEmpty(wanted.forProvider);
   const annotations = merge<Record<string, string>>(
     wanted.annotations,
-    observed && recoveryAnnotations(wanted, forProvider, observed),
+    observed && recoveryAnnotations(wanted, forProvider, observed, now),
   );
   if (wanted.externalName !== undefined) annotations[EXTERNAL_NAME] = wanted.externalName;
   if (observed?.mustReobserve) annotations[REOBSERVE] = 'true';

@@ -14,7 +14,7 @@ import type { ResourceRecord } from './record.ts';
 import type { ResourceType } from './resource-type.ts';
 
 // A topic composes subscriptions for other apps, and a queue its own to the topics that no app owns.
-export const Topic: MRKind = { group: 'sns', name: 'Topic' };
+export const Topic: MRKind = { group: 'sns', name: 'Topic', createdQuickly: true };
 export const TopicSubscription: ChildKind = {
   group: 'sns',
   name: 'TopicSubscription',

@@ -24,7 +24,7 @@ export function desiredOf(snapshot: Snapshot, plan: Plan, usage?: DesiredCompose
     const needed = ofRevoker && managed.annotations?.[RECORD_ANNOTATION] !== undefined;
     if (revoking.size > 0 && observed === undefined && !unownedMRs.has(key) && !needed) return;
     const ready = observed?.seen === 'present' || observed?.seen === 'absent';
-    desired[key] = { resource: renderManaged(app, settings, key, managed, observed), ready };
+    desired[key] = { resource: renderManaged(app, settings, key, managed, observed, plan.now), ready };
   };
   for (const [id, result] of sortedBy([...plan.results], ([id]) => id)) {
     const { primary, children, resource } = result;

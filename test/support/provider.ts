@@ -48,3 +48,28 @@ export function runUntil(world, app: string, reached: () => unknown): boolean {
   }
   return false;
 }
+
+const BACK_OFF_SECONDS = 60;
+
+/**
+ * Runs until the app is Ready. The provider loses the status that follows the create of each MR that was a probe, and
+ * looks again at the end of its longest back-off, or when the MR changes. Returns the seconds that each waited, by kind.
+ */
+export function loseFirstStatus(world, app: string): Record<string, number> {
+  const [lostAt, waited] = [new Map<string, number>(), {}];
+  for (let seconds = 0; seconds < 20 * BACK_OFF_SECONDS && !world.isReady(app); seconds++) {
+    if (world.advance(1).pendingApps().includes(app)) world.reconcileApp(app);
+    for (const key of world.pendingManaged()) {
+      const before = world.store.get(key);
+      if (lostAt.has(key)) waited[before.kind] = Math.max(waited[before.kind] ?? 0, seconds - lostAt.get(key)!);
+      lostAt.delete(key);
+      world.reconcileManaged(key);
+      const wasProbe = conditionOf(before, 'Synced')?.message?.includes('does not exist');
+      if (!wasProbe || conditionOf(world.store.get(key), 'Ready')?.reason !== 'Creating') continue;
+      lostAt.set(key, seconds);
+      world.managed.pending.delete(key);
+      world.managed.schedule(key, world.time + BACK_OFF_SECONDS * 1000);
+    }
+  }
+  return waited;
+}

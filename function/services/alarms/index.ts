@@ -14,7 +14,10 @@ export const alarm: ResourceType = {
   type: 'alarm',
   noun: 'alarm',
   condition: 'AlarmsReady',
-  kinds: { primary: { group: 'cloudwatch', name: 'MetricAlarm', clusterVersion: 'v1beta2' }, children: [] },
+  kinds: {
+    primary: { group: 'cloudwatch', name: 'MetricAlarm', createdQuickly: true, clusterVersion: 'v1beta2' },
+    children: [],
+  },
   copy: () => ({}),
   deletion: { when: 'immediately' },
   size: { bytes: 1700, nameRepeats: 5 },

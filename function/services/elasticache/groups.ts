@@ -11,8 +11,8 @@ import type { ServiceContext } from '../../model/service.ts';
 import { type Placement, subnetsOf } from '../security-groups/subnet-groups.ts';
 import type { CacheSpec } from './schema.ts';
 
-export const CacheSubnetGroup: MRKind = { group: 'elasticache', name: 'SubnetGroup' };
-const ParameterGroup: MRKind = { group: 'elasticache', name: 'ParameterGroup' };
+export const CacheSubnetGroup: MRKind = { group: 'elasticache', name: 'SubnetGroup', createdQuickly: true };
+const ParameterGroup: MRKind = { group: 'elasticache', name: 'ParameterGroup', createdQuickly: true };
 
 const common = {
   ...SUPPORTING,

@@ -20,8 +20,8 @@ import { permissions } from './iam.ts';
 export const INLINE_POLICY_NAME = 'cloudctl-derived-policy';
 
 const inIam = { group: 'iam', global: true } as const;
-const Role: MRKind = { ...inIam, name: 'Role' };
-const ManagedPolicy: MRKind = { ...inIam, name: 'Policy' };
+const Role: MRKind = { ...inIam, name: 'Role', createdQuickly: true };
+const ManagedPolicy: MRKind = { ...inIam, name: 'Policy', createdQuickly: true };
 const RolePolicy: ChildKind = { ...inIam, name: 'RolePolicy', deleted: 'withEntry' };
 const Attachment: ChildKind = { ...inIam, name: 'RolePolicyAttachment', assigned: true, deleted: 'withEntry' };
 const PodIdentityAssociation: ChildKind = {

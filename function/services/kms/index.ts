@@ -53,7 +53,7 @@ const { reasons, reason } = defineReasons({
 });
 
 const Key: MRKind = { group: 'kms', name: 'Key', assigned: true, remember: ['id'] };
-const Alias: ChildKind = { group: 'kms', name: 'Alias', deleted: 'never' };
+const Alias: ChildKind = { group: 'kms', name: 'Alias', createdQuickly: true, deleted: 'never' };
 
 const SETTABLE = [
   'customKeyStoreId',

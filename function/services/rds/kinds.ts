@@ -30,8 +30,8 @@ export const Cluster: MRKind = {
 };
 
 export const ClusterInstance: MRKind = { group: 'rds', name: 'ClusterInstance' };
-export const ParameterGroup: MRKind = { group: 'rds', name: 'ParameterGroup' };
-export const ClusterParameterGroup: MRKind = { group: 'rds', name: 'ClusterParameterGroup' };
+export const ParameterGroup: MRKind = { group: 'rds', name: 'ParameterGroup', createdQuickly: true };
+export const ClusterParameterGroup: MRKind = { group: 'rds', name: 'ClusterParameterGroup', createdQuickly: true };
 
 const OF_ALL = words('copyTagsToSnapshot monitoringInterval monitoringRoleArn performanceInsightsEnabled');
 const OF_DATABASE = words(`

@@ -2,7 +2,7 @@ import type { ChildKind, MRKind } from '../../crossplane/kinds.ts';
 
 const v1beta2 = { group: 's3', clusterVersion: 'v1beta2' };
 
-export const Bucket: MRKind = { ...v1beta2, name: 'Bucket' };
+export const Bucket: MRKind = { ...v1beta2, name: 'Bucket', createdQuickly: true };
 
 export const BUCKET_CHILDREN = {
   policy: { group: 's3', name: 'BucketPolicy', deleted: 'never' },

@@ -22,7 +22,13 @@ const { reasons, reason } = defineReasons({
 
 const RECOVERY_DAYS = 30;
 
-const Secret: MRKind = { group: 'secretsmanager', name: 'Secret', assigned: true, alsoByName: true };
+const Secret: MRKind = {
+  group: 'secretsmanager',
+  name: 'Secret',
+  createdQuickly: true,
+  assigned: true,
+  alsoByName: true,
+};
 const SecretPolicy: ChildKind = { group: 'secretsmanager', name: 'SecretPolicy', deleted: 'never' };
 
 export const secretName = (scope: NameScope, name: string): string =>

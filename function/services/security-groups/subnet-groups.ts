@@ -20,7 +20,7 @@ export const { reasons: subnetGroupReasons, reason } = defineReasons({
   SubnetGroupNotFound: failing('The DB subnet group does not exist.', 'Correct its name, or have the group created.'),
 });
 
-export const SubnetGroup: MRKind = { group: 'rds', name: 'SubnetGroup' };
+export const SubnetGroup: MRKind = { group: 'rds', name: 'SubnetGroup', createdQuickly: true };
 
 export const SUBNET_GROUP_GRANTS: Selector = {
   apiVersion: API_VERSION,
