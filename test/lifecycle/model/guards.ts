@@ -87,7 +87,7 @@ export const GUARDS = [
   { guard: 'an empty list is not rendered', seed: 5, rule: 'it comes to rest', file: 'crossplane/fields.ts', name: 'withoutEmpty',
     mutant: (_real, fields) => fields },
   { guard: 'an interrupted create is tried again', seed: 0, rule: ACCEPTED, file: 'crossplane/managed.ts', name: 'recoveryAnnotations',
-    mutant: (real, desired, forProvider, observed) => real(desired, forProvider, { ...observed, error: undefined }) },
+    mutant: (real, desired, forProvider, observed, now) => real(desired, forProvider, { ...observed, error: undefined }, now) },
   { guard: 'a lost id is searched for', seed: 421, rule: 'what was made is found again', file: 'lifecycle/lost-ids.ts', name: 'hasNewCandidate',
     mutant: () => false },
   { guard: 'a restored child resource is not deleted', seed: 1_000_354, rule: FOREIGN, file: 'lifecycle/children.ts', name: 'removeChild',
