@@ -33,9 +33,37 @@ describe('deniedCalls', () => {
       call('sqs:ListQueueTags', {}, { caller: 'reader' }),
       call('sqs:PurgeQueue', {}, { caller: 'test' }),
       createStack(templateIn(`appdeps-templates-${ACCOUNT}`)),
-      call('iam:DeleteRolePolicy', { arn: ROLE, exists: false }),
     ];
     expect(await deniedCalls(calls)).toEqual([]);
+  });
+
+  describe('on a resource that is missing', () => {
+    const inPath = { arn: ROLE.replace('role/', 'role/appdeps/') };
+    const missing = (name, arn, more?) => call(name, { arn, exists: false, tags: {} }, { status: 404, ...more });
+
+    it.each([
+      ['iam:PutRolePolicy', 'iam:DeleteRole', ROLE, inPath],
+      ['iam:AttachRolePolicy', 'iam:DeleteRole', ROLE, inPath],
+      ['iam:DeleteRolePolicy', 'iam:DeleteRole', ROLE, inPath],
+      ['iam:DetachRolePolicy', 'iam:DeleteRole', ROLE, inPath],
+      ['sqs:DeleteQueue', 'sqs:DeleteQueue', QUEUE, {}],
+    ])(
+      'passes %s that fails after %s, and reports it if the resource is yet to come',
+      async (name, deletion, arn, was) => {
+        const [deleted, failed] = [call(deletion, was), missing(name, arn)];
+        expect(await deniedCalls([deleted, failed])).toEqual([]);
+        expect(await deniedCalls([failed, deleted])).toEqual([expect.stringContaining(`${name} on ${arn} is denied`)]);
+      },
+    );
+
+    it.each([
+      ['a read', missing('iam:ListRolePolicies', ROLE, { write: false })],
+      ['a write that succeeds', missing('iam:CreateRole', ROLE, { status: 200 })],
+    ])('reports %s after the deletion', async (_, denied) => {
+      expect(await deniedCalls([call('iam:DeleteRole', inPath), denied])).toEqual([
+        expect.stringContaining('is denied'),
+      ]);
+    });
   });
 
   it.each([

@@ -12,12 +12,19 @@ const JUDGED_CALLERS = ['provider', 'reader'];
 /** Anybody may ask who they are, and the right to assume a role is the installer's to give. */
 const OUTSIDE_THE_POLICIES = /^sts:(GetCallerIdentity|AssumeRole)$/;
 
+/** A missing role has no path, so the path is no part of what it is known by. */
+const identityOf = ({ arn }: CalledResource): string => arn.replace(/:role\/.*\//, ':role/');
+
 /**
- * A role and its policies are deleted side by side. If the role goes between the provider's read of a policy and its
- * delete, AWS denies that, since a missing role has no path. The next read finds the policy gone, which settles it.
+ * A resource and its children are deleted side by side, so the provider's write for a child can come after the resource
+ * has gone. AWS denies that, since what is missing has no path or tags, and no permission would let it succeed. The
+ * provider's next read settles it.
  */
-const isTooLate = ({ action, resource }: IamRequest): boolean =>
-  /^iam:(DeleteRolePolicy|DetachRolePolicy)$/.test(action) && !resource.exists;
+const isTooLate = ({ caller, write, status, resources }: AwsCall, existed: ReadonlySet<string>): boolean =>
+  caller === 'provider' &&
+  write &&
+  status >= 400 &&
+  resources.some((one) => !one.exists && existed.has(identityOf(one)));
 
 /** The caller's policies with the account written in, as docs/install-without-helm.md does it. */
 function shippedPolicies({ caller, accountId }: AwsCall) {
@@ -112,6 +119,7 @@ export async function deniedTo(role: Role, boundary: object, calls: readonly Aws
 export async function deniedCalls(calls: readonly AwsCall[]): Promise<string[]> {
   const firstCallOf = new Map<string, AwsCall>();
   const simulated = new Set<string>();
+  const existed = new Set<string>();
   const report = (call: AwsCall, problem: string) => {
     const line = `${call.caller}: ${problem}`;
     if (!firstCallOf.has(line)) firstCallOf.set(line, call);
@@ -119,7 +127,8 @@ export async function deniedCalls(calls: readonly AwsCall[]): Promise<string[]> 
 
   for (const call of calls) {
     const operation = `${call.service}:${call.operation}`;
-    if (call.caller === 'test' || OUTSIDE_THE_POLICIES.test(operation)) continue;
+    for (const resource of call.resources) if (resource.exists) existed.add(identityOf(resource));
+    if (call.caller === 'test' || OUTSIDE_THE_POLICIES.test(operation) || isTooLate(call, existed)) continue;
     // Terraform does without this list when the topic's account refuses it, as moto is mended to.
     if (operation === 'sns:ListSubscriptionsByTopic' && !call.params.TopicArn.includes(`:${call.accountId}:`)) continue;
     if (!JUDGED_CALLERS.includes(call.caller)) {
@@ -130,7 +139,6 @@ export async function deniedCalls(calls: readonly AwsCall[]): Promise<string[]> 
     if (!requests?.length) report(call, `${operation} is not mapped to IAM actions`);
 
     for (const request of requests ?? []) {
-      if (call.caller === 'provider' && isTooLate(request)) continue;
       const simulation = simulationOf(call, request);
       const key = JSON.stringify(simulation);
       if (simulated.has(key)) continue;
