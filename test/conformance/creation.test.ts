@@ -31,6 +31,8 @@ describe.each(SUBJECTS)('a new $noun', (subject) => {
       // The annotation stays, since taking it away would be one more write.
       const names = () => woken(world).map(({ metadata }) => metadata.name);
       const before = names();
+      const quick = Object.keys(waited).filter((kind) => !SLOW.includes(kind));
+      expect(new Set(woken(world).map(({ kind }) => kind))).toEqual(new Set(quick));
       world.converge().elapse(900);
       expect(names()).toEqual(before);
     },
