@@ -7,7 +7,7 @@ import { World } from '../preview/world.ts';
 import { accountOf } from './account.ts';
 import { inject, READS, setPaused, WRITES } from './faults.ts';
 import { HOME, SETTINGS } from './harness/settings.ts';
-import { managed, type ProviderStack, poll } from './harness/story.ts';
+import { managed, type ProviderStack } from './harness/story.ts';
 
 /** A create, update or delete that the provider carried out for the managed resource of that name. */
 export interface Write {
@@ -80,7 +80,8 @@ export function realSide(stack: ProviderStack, ref: Ref): Side {
     apply: (manifest) => apply(stack, manifest),
     remove: () => remove(stack, ref),
     pause: async (paused) => setPaused(stack, await managed(stack, ref), paused),
-    poll: () => poll(stack, ref),
+    // One reconcile, as in the model: a paused resource is never read.
+    poll: async () => stack.controls.pollProvider((await managed(stack, ref)).map(({ metadata }) => metadata.uid)),
     async fail(what) {
       const fault = await (what === 'reads'
         ? inject(stack, namespace, READS, 'unavailable')

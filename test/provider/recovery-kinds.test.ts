@@ -153,15 +153,15 @@ describe.skipIf(lacks('single kinds under the provider', PROVIDER_STACK))('the p
     await apply(stack, shop({ instanceClass: 'db.t4g.large' }));
     await reports(stack, live, 'ChangePending');
     const onlyObserves = ({ spec }) => spec.managementPolicies.join() === 'Observe';
-    await untilManaged(stack, live, 'to stop updating', onlyObserves, ['Instance']);
+    const [{ metadata }] = await untilManaged(stack, live, 'to stop updating', onlyObserves, ['Instance']);
+    // An update that an earlier generation asked for may still start, or end.
     const operations = async () =>
       (await stack.controls.providerJournal(namespace))
-        .filter(({ kind }) => kind === 'Instance')
+        .filter(({ uid, generation }) => uid === metadata.uid && generation >= metadata.generation)
         .map(({ operation }) => operation);
-    await until('the last update to end', async () => (await operations()).at(-1) === 'observe', { everyMs: 1000 });
-    const since = (await operations()).length;
+    await until('a read under the new policies', async () => (await operations()).length > 0, { everyMs: 1000 });
     await poll(stack, live);
-    expect(new Set((await operations()).slice(since))).toEqual(new Set(['observe']));
+    expect(new Set(await operations())).toEqual(new Set(['observe']));
     // The class in force, and the pending one.
     expect((await classes()).sort()).toEqual(['db.t4g.large', 'db.t4g.small']);
     expect(condition(await ready(stack, live), 'NoWarnings').reason).toBe('ChangePending');

@@ -5,6 +5,7 @@ import { APP, composed, isManaged } from '../../e2e/harness/apps.ts';
 import type { Ref } from '../../e2e/harness/kube.ts';
 import { sharedStack } from '../../e2e/harness/shared.ts';
 import type { Stack } from '../../e2e/harness/stack.ts';
+import { until } from '../../e2e/harness/until.ts';
 import { type Aws, awsAt } from './aws.ts';
 import { SUBNET_GROUP } from './settings.ts';
 import type { Controls } from './stack.ts';
@@ -49,7 +50,27 @@ export async function managed(stack: ProviderStack, ...apps: Ref[]): Promise<any
   return (await Promise.all(apps.map((app) => composed(stack, app)))).flat().filter(isManaged);
 }
 
-/** Has the provider reconcile every managed resource of the apps once, and waits for that. */
-export async function poll(stack: ProviderStack, ...apps: Ref[]): Promise<void> {
-  await stack.controls.pollProvider((await managed(stack, ...apps)).map(({ metadata }) => metadata.uid));
+/**
+ * Has the provider read every managed resource of the app, and waits for that. One reconcile may not do: it reads nothing
+ * while a write runs in the background, or if upjet's update of the tags conflicts with another write to the object.
+ */
+export async function poll(stack: ProviderStack, app: Ref): Promise<void> {
+  const journal = () => stack.controls.providerJournal(app.metadata.namespace!);
+  const uids = async (): Promise<string[]> => (await managed(stack, app)).map(({ metadata }) => metadata.uid);
+  let calls = await journal();
+  let unread = await uids();
+  const since = calls.length;
+  const isWriting = (uid: string) => calls.findLast((call) => call.uid === uid)?.outcome === 'started';
+  const wasRead = (uid: string) => calls.slice(since).some((call) => call.uid === uid && call.operation === 'observe');
+
+  async function readRest(): Promise<boolean> {
+    await stack.controls.pollProvider(unread.filter((uid) => !isWriting(uid)));
+    calls = await journal();
+    unread = unread.filter((uid) => !wasRead(uid));
+    // One that has gone meanwhile will not be read.
+    const remaining = unread.length > 0 ? await uids() : [];
+    unread = unread.filter((uid) => remaining.includes(uid));
+    return unread.length === 0;
+  }
+  await until('the provider to read each managed resource', readRest, { explain: () => `Not read: ${unread}` });
 }
