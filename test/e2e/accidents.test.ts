@@ -21,6 +21,7 @@ import {
 } from './harness/apps.ts';
 import { HOME } from './harness/settings.ts';
 import { CONTROL_PLANE } from './harness/shared.ts';
+import { expectSteady } from './harness/steady.ts';
 import { story } from './harness/story.ts';
 import { until } from './harness/until.ts';
 
@@ -141,11 +142,9 @@ describe.skipIf(lacks('accidents on a control plane', CONTROL_PLANE))('an accide
         .filter(({ involvedObject, reason }) => involvedObject.uid === metadata.uid && reason === 'ProducerNotFoundYet')
         .reduce((sum, event) => sum + event.count, 0);
     await until('the event', count);
-    // A reconcile from a cache that lacks the first status repeats it, so the count is taken after the next.
-    await reconcile(stack, typo);
-    const first = await count();
-    for (let again = 0; again < 3; again++) await reconcile(stack, typo);
-    expect([first <= 2, await count()]).toEqual([true, first]);
+    // A reconcile from a cache that lacks the first status repeats it, and events are written in the background.
+    const nudge = () => reconcile(stack, typo);
+    expect(await expectSteady('the events', { look: count, nudge, quietRounds: 3 })).toBeLessThanOrEqual(2);
   });
 
   story('the ConfigMap first appears whole, and recover undoes a restore in one command', async (stack, context) => {

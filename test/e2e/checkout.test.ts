@@ -21,6 +21,7 @@ import {
 import { ROOT, readManifests } from './harness/manifests.ts';
 import { HOME } from './harness/settings.ts';
 import { CONTROL_PLANE } from './harness/shared.ts';
+import { expectSteady } from './harness/steady.ts';
 import { awsNow, story } from './harness/story.ts';
 import { until } from './harness/until.ts';
 
@@ -52,18 +53,17 @@ describe.skipIf(lacks('the checkout example on a control plane', CONTROL_PLANE))
     expect(await appMay(aws, `story-checkout/${name}`, 'sqs:SendMessage', queue.arn)).toBe(true);
     expect(await appMay(aws, `story-checkout/${name}`, 's3:PutObject', `${bucket.arn}/1.pdf`)).toBe(true);
 
-    // The provider looks too, so that a fight between it and the function would show.
-    const lookAgain = async () => {
-      await stack.controls.pollProvider((await composed(stack, checkout)).map(({ metadata }) => metadata.uid));
-      await reconcile(stack, checkout);
-      return versionsOf(await composed(stack, checkout));
-    };
-    // Ready can come a pass before the last tidying, such as taking Create away from a key.
-    await lookAgain();
-    const settled = await lookAgain();
+    const settled = await expectSteady('the composed objects', {
+      look: async () => versionsOf(await composed(stack, checkout)),
+      // The provider looks too, so that a fight between it and the function would show.
+      async nudge() {
+        await stack.controls.pollProvider((await composed(stack, checkout)).map(({ metadata }) => metadata.uid));
+        await reconcile(stack, checkout);
+      },
+      // The fourth shows that the third has been applied in full.
+      quietRounds: 4,
+    });
     expect(Object.keys(settled).length).toBeGreaterThan(10);
-    // The fourth shows that the third has been applied in full.
-    for (let round = 0; round < 4; round++) expect(await lookAgain()).toEqual(settled);
   });
 
   story('leaves a foreign queue and a foreign ServiceAccount untouched', async (stack) => {

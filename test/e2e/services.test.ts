@@ -68,7 +68,10 @@ describe.skipIf(lacks('secrets, caches and domains on a control plane', CONTROL_
     await reconcile(stack, owner);
     await reports(stack, owner, 'AuthTokenMissing');
     expect(await accepted()).toEqual([token]);
-    await deploy(stack, owning('cache', 'elasticache', { ...fields, authToken: { version: 2 } }));
+    await apply(stack, owning('cache', 'elasticache', { ...fields, authToken: { version: 2 } }));
+    // Crossplane can stamp the Ready from before an edit with the generation of the edit.
+    await until('the new token', async () => (await accepted()).length > 1);
+    await ready(stack, owner);
     expect(await accepted()).toEqual([token, expect.any(String)]);
   });
 

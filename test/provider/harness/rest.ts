@@ -1,11 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { composed, isManaged, ready, reconcile } from '../../e2e/harness/apps.ts';
 import type { Ref } from '../../e2e/harness/kube.ts';
+import { expectSteady } from '../../e2e/harness/steady.ts';
 import { type ProviderStack, poll } from './story.ts';
 
-/** Ready can come before the last tidying, such as taking Create away from a key. A fight outlasts this many polls. */
-const POLLS_TO_SETTLE = 4;
 const QUIET_POLLS = 3;
 
 /** Expects that three polls in a row, each followed by a reconcile, write nothing and move no generation. */
@@ -26,20 +24,17 @@ export async function expectRest(stack: ProviderStack, app: Ref): Promise<void> 
     return { generations: Object.fromEntries(generations), writes };
   }
 
-  let settled = await look();
-  let since = await controls.awsJournalLength();
-  for (let polls = 1, lastMoved = 0; polls <= lastMoved + QUIET_POLLS; polls++) {
+  const journalLengths: number[] = [];
+  async function nudge() {
+    journalLengths.push(await controls.awsJournalLength());
     await poll(stack, app);
     // force-reconcile would have the function probe an observeOnly resource anew, which is no rest.
     await reconcile(stack, app, 'example.com/poll');
-    const now = await look();
-    if (isDeepStrictEqual(now, settled)) continue;
-    if (polls > POLLS_TO_SETTLE) expect(now, `${namespace}/${name}`).toEqual(settled);
-    [settled, lastMoved, since] = [now, polls, await controls.awsJournalLength()];
   }
+  await expectSteady(`${namespace}/${name}`, { look, nudge, quietRounds: QUIET_POLLS });
 
   // The journal gives the tags of each resource that a call names, and one of them is the owner.
-  const calls = await controls.awsJournal({ since, match: `"${namespace}/${name}"` });
+  const calls = await controls.awsJournal({ since: journalLengths.at(-QUIET_POLLS), match: `"${namespace}/${name}"` });
   expect(calls).not.toEqual([]);
   expect(calls.filter(({ write, caller }) => write && caller !== 'test')).toEqual([]);
   await ready(stack, app);
