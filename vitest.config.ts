@@ -4,6 +4,16 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const slowTiers = ['e2e', 'provider', 'aws', 'tools', 'live'];
 const minutes = 60_000;
 
+// Vitest would leave one core idle, which on two cores is half of them.
+const quick = { maxWorkers: '100%', testTimeout: 5 * minutes, hookTimeout: 5 * minutes };
+
+/**
+ * These only call the function on the model, so they share a process and load the source once. A test that changes the
+ * environment, or mocks a module as size.test.ts does, needs a process of its own.
+ */
+const ON_THE_MODEL =
+  'test/{access,conformance,core,lifecycle,preview,properties,services,upgrade,workloads}/!(size).test.ts';
+
 const scheduling: Record<string, object> = {
   tools: { maxWorkers: '100%' },
   // The stories mostly wait for shared control planes, so files run side by side even on two cores.
@@ -34,15 +44,13 @@ export default defineConfig({
     projects: [
       {
         test: {
+          ...quick,
           name: 'unit',
-          // Vitest would leave one core idle, which on two cores is half of them.
-          maxWorkers: '100%',
           include: ['test/**/*.test.ts'],
-          exclude: slowTiers.map((tier) => `test/${tier}/**`),
-          testTimeout: 5 * minutes,
-          hookTimeout: 5 * minutes,
+          exclude: [...slowTiers.map((tier) => `test/${tier}/**`), ON_THE_MODEL],
         },
       },
+      { test: { ...quick, name: 'unit:model', include: [ON_THE_MODEL], isolate: false } },
       ...slowTiers.map((name) => ({
         test: {
           name,
