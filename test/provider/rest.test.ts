@@ -17,7 +17,9 @@ describe.skipIf(lacks('the checks for rest', PROVIDER_STACK))('the harness', () 
   story('has a resource read by each poll, though a write to its status ends the reconcile early', async (stack) => {
     const { live, topic } = await scene(stack);
     const reads = async () =>
-      (await stack.controls.providerJournal(live.metadata.namespace)).filter(({ uid }) => uid === topic.metadata.uid);
+      (await stack.controls.providerJournal(live.metadata.namespace)).filter(
+        ({ uid, operation }) => uid === topic.metadata.uid && operation === 'observe',
+      );
     for (let delayMs = 0; delayMs < 50; delayMs += 5) {
       const before = (await reads()).length;
       const status = { atProvider: { displayName: `after ${delayMs} ms` } };
