@@ -35,13 +35,16 @@ export interface Needs {
   readonly programs?: readonly string[];
   /** Environment variables that must each name an existing folder. */
   readonly folders?: readonly string[];
+  /** One sentence for each other need that the caller has found unmet. */
+  readonly unmet?: readonly string[];
 }
 
 /** One sentence for each need that this machine does not meet. */
-export function missing({ programs = [], folders = [] }: Needs): string[] {
+export function missing({ programs = [], folders = [], unmet = [] }: Needs): string[] {
   return [
     ...programs.filter((name) => !findTool(name)).map((name) => `${name} is not installed (run \`npm run tools\`)`),
     ...folders.filter((name) => !existsSync(process.env[name] ?? '')).map((name) => `${name} does not name a folder`),
+    ...unmet,
   ];
 }
 

@@ -1,6 +1,6 @@
 // A real client reaches a real server with nothing but the URL that the function publishes.
 
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ import { masterSecretOf } from '../access/databases.ts';
 import { launch } from '../e2e/harness/processes.ts';
 import { dataOf, INSTANCE, OWNER, owning, secretRef, start } from '../services/scenes.ts';
 import { freePort } from '../support/ports.ts';
-import { lacks, tool } from '../support/tools.ts';
+import { findTool, lacks, tool } from '../support/tools.ts';
 
 const PASSWORD = "p@ss/w#rd%41$(X) :?&'é";
 const run = promisify(execFile);
@@ -18,7 +18,20 @@ const run = promisify(execFile);
 // PostgreSQL refuses to run as root.
 const AS_USER = process.getuid?.() === 0 ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'] : [];
 
-it.skipIf(lacks('a real database', { programs: ['initdb', 'postgres', 'psql'] })).each(['Rotated', 'Static'])(
+/** The other user may not get into root's checkout. A copy would not do: conda writes its folder into the programs. */
+function outOfReach(): string[] {
+  const postgres = findTool('postgres');
+  if (!postgres || AS_USER.length === 0) return [];
+  if (spawnSync(AS_USER[0], [...AS_USER.slice(1), postgres, '--version']).status === 0) return [];
+  return [
+    `PostgreSQL refuses to run as root, and the user nobody cannot run ${postgres} (run the tests as another user, ` +
+      'or set APPDEPS_TOOLS_DIR to a folder that everyone can read and run `npm run tools`)',
+  ];
+}
+
+it
+  .skipIf(lacks('a real database', { programs: ['initdb', 'postgres', 'psql'], unmet: outOfReach() }))
+  .each(['Rotated', 'Static'])(
   'the URL of a database logs in with a %s password that is full of special characters',
   async (masterPassword) => {
     const env = { env: { DATABASE_URL: '$(RDS_MAIN_URL)' } };
