@@ -10,8 +10,10 @@ import { build } from 'esbuild';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const SOURCE = join(HERE, '../../../function');
-const MAIN = `import { parentPort, workerData } from 'node:worker_threads';
+const MAIN = `import { constants, setPriority } from 'node:os';
+import { parentPort, workerData } from 'node:worker_threads';
 import { search } from './player.ts';
+if (workerData.lowPriority) setPriority(constants.priority.PRIORITY_LOW);
 parentPort.postMessage(search(workerData.seeds, workerData.rule));`;
 
 export const seedsFrom = (first, count) => Array.from({ length: count }, (_, index) => first + index);
@@ -28,7 +30,7 @@ ${exported}function ${name}(...args) { return (${mutant})(unmutated, ...args); }
 }
 
 /** Plays each list of seeds in a thread of its own, on a copy of the source in which the given guard is broken. */
-export async function searchCopy(seedLists, broken?) {
+export async function searchCopy(seedLists, { broken = undefined, lowPriority = false } = {}) {
   const rule = broken?.rule;
   const contents = broken && mutated(broken);
   const directory = mkdtempSync(join(tmpdir(), 'appdeps-histories-'));
@@ -43,7 +45,8 @@ export async function searchCopy(seedLists, broken?) {
       logLevel: 'error',
       plugins: [{ name: 'mutation', setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, load) }],
     });
-    const run = async (seeds) => (await once(new Worker(outfile, { workerData: { seeds, rule } }), 'message'))[0];
+    const run = async (seeds) =>
+      (await once(new Worker(outfile, { workerData: { seeds, rule, lowPriority } }), 'message'))[0];
     return await Promise.all(seedLists.map(run));
   } finally {
     rmSync(directory, { recursive: true });
