@@ -3,6 +3,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { kustomize } from '../package/kustomize.ts';
 import { lacks } from '../support/tools.ts';
+import { namespaceOf, refusalOf } from './harness/accidents.ts';
 import { app } from './harness/apps.ts';
 import { CONTROL_PLANE, FLAVOURS, sharedStack } from './harness/shared.ts';
 import { until } from './harness/until.ts';
@@ -125,6 +126,24 @@ describe.skipIf(lacks('the admission policies', CONTROL_PLANE)).each(FLAVOURS)('
     await kube.delete({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'admission-doomed' } });
     await until('the queue to go', async () => !(await kube.get(doomed)));
     expect(await kube.get(doomed)).toBeUndefined();
+  });
+
+  // Where both refuse, the API server reports one of them at random. So each is tried alone.
+  it.runIf(flavour === 'namespaced')("gives the command in both refusals of a namespace's deletion", async () => {
+    const role = {
+      ...queue('appdeps-role', { namespace: 'admission-role', labels }),
+      apiVersion: 'iam.aws.m.upbound.io/v1beta1',
+      kind: 'Role',
+      spec: { managementPolicies: ['Observe'], forProvider: {} },
+    };
+    const holders = { 'appdeps-namespace': app('admission-app', 'idle', {}, PAUSED), 'appdeps-namespace-roles': role };
+    for (const [policy, holder] of Object.entries(holders)) {
+      const name = await kube.namespace(holder.metadata.namespace);
+      await kube.create(holder);
+      const refusal = await until(policy, () => refusalOf(kube.delete(namespaceOf(holder), { dryRun })));
+      expect(refusal).toContain(`Policy '${policy}'`);
+      expect(refusal).toContain(`kubectl delete appdeps --all -n ${name} --cascade=foreground`);
+    }
   });
 
   it("gives a tenant its own namespace's apps, and no right to write status or managed resources", async () => {

@@ -34,9 +34,7 @@ describe.skipIf(lacks('teardowns on a control plane', CONTROL_PLANE))('with dele
     const jobs = app('teardown-off', 'jobs', { sqs: { resources: [{ name: 'jobs', deletionPolicy: 'Delete' }] } });
     const [live] = await deploy(stack, jobs);
     const refusal = () => refusalOf(stack.kube.delete(namespaceOf(jobs), { dryRun: true }));
-    // On a new control plane, the policy on roles can come into force before the one on apps.
-    await until('the policy on apps', async () => (await refusal()).includes('still has the app jobs'));
-    expect(await refusal()).toMatch(/Delete its apps/);
+    expect(await until('the policy', refusal)).toContain('kubectl delete appdeps --all -n teardown-off');
 
     const { output } = await kubectl(stack, 'delete appdeps jobs -n teardown-off');
     const draining = (object) => ledgerEntry(object, 'sqs', 'jobs').pendingDeletionSince;

@@ -1,4 +1,5 @@
 # A deleted app is gone at once, and its role only later. A namespace that is deleted in between would hang.
+# While appdeps-namespace refuses too, the API server reports either of the two. So this one gives its command as well.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -22,7 +23,9 @@ spec:
     - expression: "false"
       reason: Forbidden
       messageExpression: >-
-        'The namespace still has the role of an app. Delete its apps, and then run: kubectl wait --for=delete ' +
+        'The namespace still has the role of an app. Delete its apps: ' +
+        'kubectl delete appdeps --all -n ' + oldObject.metadata.name + ' --cascade=foreground ' +
+        'and then run: kubectl wait --for=delete ' +
         'roles.iam.aws.m.upbound.io/' + params.metadata.name + ' -n ' + oldObject.metadata.name
 ---
 apiVersion: admissionregistration.k8s.io/v1
