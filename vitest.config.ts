@@ -14,13 +14,16 @@ const quick = { maxWorkers: '100%', testTimeout: 5 * minutes, hookTimeout: 5 * m
 const ON_THE_MODEL =
   'test/{access,conformance,core,lifecycle,preview,properties,services,upgrade,workloads}/!(size).test.ts';
 
+const BUILD_PROGRAM = 'test/support/build-program.ts';
+
 const scheduling: Record<string, object> = {
   tools: { maxWorkers: '100%' },
+  aws: { globalSetup: BUILD_PROGRAM, maxWorkers: '100%' },
   // The stories mostly wait for shared control planes, so files run side by side even on two cores.
-  e2e: { globalSetup: 'test/e2e/harness/global-setup.ts', maxWorkers: 3, sequence: { groupOrder: 1 } },
+  e2e: { globalSetup: [BUILD_PROGRAM, 'test/e2e/harness/global-setup.ts'], maxWorkers: 3, sequence: { groupOrder: 1 } },
   // Terraform pauses for half a minute over any queue, so here every story starts at once.
   provider: {
-    globalSetup: 'test/provider/harness/global-setup.ts',
+    globalSetup: [BUILD_PROGRAM, 'test/provider/harness/global-setup.ts'],
     maxWorkers: 12,
     maxConcurrency: 50,
     sequence: { groupOrder: 2 },
