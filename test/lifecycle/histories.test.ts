@@ -1,18 +1,16 @@
-// A few hundred random histories. test/tools/lifecycle.test.ts plays thousands, and breaks each guard.
+// A few hundred random histories. test/tools/lifecycle.test.ts plays many more, and breaks each guard.
 
 import { beforeAll, expect, test } from 'vitest';
 import { TRANSITIONS, type Transition } from '../../function/lifecycle/transitions.ts';
 import { PHASES, type Phase } from '../../function/model/record.ts';
-import { searchCopy, seedsFrom } from './model/bundle.ts';
-import { FIRST_WITH_ACCIDENTS, historyOf } from './model/histories.ts';
+import { searchCopy } from './model/bundle.ts';
+import { historyOf } from './model/histories.ts';
 import { explain } from './model/player.ts';
-
-// The single seeds each found a fault that no scenario shows.
-const SEEDS = [...seedsFrom(0, 300), 351, 404, 547, 798, ...seedsFrom(FIRST_WITH_ACCIDENTS, 100), 1_000_911, 1_003_342];
+import { QUICK_SEEDS } from './model/seeds.ts';
 
 let played;
 beforeAll(async () => {
-  [played] = await searchCopy([SEEDS]);
+  [played] = await searchCopy([QUICK_SEEDS]);
 });
 
 test('Invariants 1, 2 and 3 hold in random histories, and each comes to rest', () => {
@@ -57,7 +55,7 @@ test('every change of phase is one that the table of transitions allows, and eve
 });
 
 test('the histories have every kind of entry and field', () => {
-  const text = JSON.stringify(SEEDS.map(historyOf));
+  const text = JSON.stringify(QUICK_SEEDS.map(historyOf));
   const nouns = ['queue', 'topic', 'bucket', 'table', 'key', 'database', 'stack'];
   const fields = ['dlq', 'fifo', 'indexes', 'overrides', 'notifications', 'cors', 'externalName', 'observeOnly'];
   const mishaps = ['pauseManaged', 'killProvider', 'removeAndRetag', 'alarms', 'capabilities'];
