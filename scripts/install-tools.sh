@@ -61,7 +61,8 @@ install_conda() {
 install_moto() {
   install_conda python || return
   "$dest/conda/python/bin/python" -m venv --clear "$dest/moto" || return
-  "$dest/moto/bin/pip" install --quiet --disable-pip-version-check --no-deps \
+  # Most of these modules are never imported. Python compiles the others at their first use.
+  "$dest/moto/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile \
     --requirement "$root/tools/moto/requirements.txt" || return
   link moto/bin/moto_server moto_server && link moto/bin/ruff ruff
 }

@@ -53,7 +53,7 @@ async function podOf(stack: ProviderStack, namespace: string, workload: string) 
     role: (await accountOf(stack).role(RoleArn.split('/').at(-1)))!,
     run: async (script: string, ...args: string[]) =>
       (
-        await promisify(execFile)(python(), ['-B', join(ROOT, 'tools/clients', script), ...args], {
+        await promisify(execFile)(python(), [join(ROOT, 'tools/clients', script), ...args], {
           env,
           timeout: 600_000,
         })

@@ -122,7 +122,7 @@ export function connectMoto(endpoint: string, options: MotoOptions = {}) {
 export const python = (): string => join(dirname(realpathSync(tool('moto_server'))), 'python');
 
 export async function startMoto(options: MotoOptions = {}) {
-  const server = spawn(python(), ['-B', LAUNCHER, '--account', options.accountId ?? DEFAULTS.accountId], {
+  const server = spawn(python(), [LAUNCHER, '--account', options.accountId ?? DEFAULTS.accountId], {
     env: { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' },
   });
   let log = '';
