@@ -136,12 +136,16 @@ describe.skipIf(lacks('the admission policies', CONTROL_PLANE)).each(FLAVOURS)('
       kind: 'Role',
       spec: { managementPolicies: ['Observe'], forProvider: {} },
     };
-    const holders = { 'appdeps-namespace': app('admission-app', 'idle', {}, PAUSED), 'appdeps-namespace-roles': role };
-    for (const [policy, holder] of Object.entries(holders)) {
+    const cases = [
+      ['appdeps-namespace', app('admission-app', 'idle', {}, PAUSED), 'still has the app idle'],
+      ['appdeps-namespace-roles', role, 'still has the role of an app'],
+    ] as const;
+    for (const [policy, holder, cause] of cases) {
       const name = await kube.namespace(holder.metadata.namespace);
       await kube.create(holder);
       const refusal = await until(policy, () => refusalOf(kube.delete(namespaceOf(holder), { dryRun })));
       expect(refusal).toContain(`Policy '${policy}'`);
+      expect(refusal).toContain(cause);
       expect(refusal).toContain(`kubectl delete appdeps --all -n ${name} --cascade=foreground`);
     }
   });

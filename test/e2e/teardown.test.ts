@@ -35,6 +35,9 @@ describe.skipIf(lacks('teardowns on a control plane', CONTROL_PLANE))('with dele
     const [live] = await deploy(stack, jobs);
     const refusal = () => refusalOf(stack.kube.delete(namespaceOf(jobs), { dryRun: true }));
     expect(await until('the policy', refusal)).toContain('kubectl delete appdeps --all -n teardown-off');
+    expect(await refusal()).toMatch(/Delete its apps/);
+    // Only a claim has no second policy that may answer instead.
+    if (stack.flavour === 'claim') expect(await refusal()).toContain('still has the app jobs');
 
     const { output } = await kubectl(stack, 'delete appdeps jobs -n teardown-off');
     const draining = (object) => ledgerEntry(object, 'sqs', 'jobs').pendingDeletionSince;
