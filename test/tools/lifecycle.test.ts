@@ -10,15 +10,15 @@ import { QUICK_SEEDS } from '../lifecycle/model/seeds.ts';
 
 const COUNT = Number(process.env.APPDEPS_HISTORIES ?? 2000);
 const FIRST = Number(process.env.APPDEPS_FIRST_SEED ?? 0);
-const SEEDS = [FIRST, FIRST + FIRST_WITH_ACCIDENTS]
-  .flatMap((first) => seedsFrom(first, Math.ceil(COUNT / 2)))
-  .filter((seed) => !QUICK_SEEDS.includes(seed));
+const ALL = [FIRST, FIRST + FIRST_WITH_ACCIDENTS].flatMap((first) => seedsFrom(first, Math.ceil(COUNT / 2)));
+// A number that is asked for is played in full.
+const SEEDS = process.env.APPDEPS_HISTORIES ? ALL : ALL.filter((seed) => !QUICK_SEEDS.includes(seed));
 
 // The searches give way to the servers of any tier that runs beside them, and so may take as long as all the tiers.
 vi.setConfig({ testTimeout: 3_600_000 + COUNT * 500 });
 
-test(`Invariants 1, 2 and 3 hold in ${SEEDS.length} more random histories`, async () => {
-  expect(SEEDS.length, 'histories that npm test does not play. Raise APPDEPS_HISTORIES').toBeGreaterThan(0);
+test(`Invariants 1, 2 and 3 hold in ${SEEDS.length} random histories`, async () => {
+  expect(SEEDS.length, 'APPDEPS_HISTORIES').toBeGreaterThan(0);
   const threads = Math.min(availableParallelism(), 8);
   const shares = seedsFrom(0, threads).map((thread) => SEEDS.filter((seed) => seed % threads === thread));
   for (const { seed } of await searchCopy(shares, { lowPriority: true }))
