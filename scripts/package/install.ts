@@ -19,9 +19,7 @@ export function buildInstallManifest(release: Release, flavour: Flavour): string
     manifest.metadata.name = objectName(image);
     manifest.spec = { ...manifest.spec, package: image };
   }
-  // Packages last: a function that starts before its runtime configuration exists reports an error at first.
-  const ordered = manifests.toSorted((a, b) => Number(a.kind in images) - Number(b.kind in images));
   const file = join(release.out, `install${suffix(flavour)}.yaml`);
-  writeFileSync(file, toYaml(ordered));
+  writeFileSync(file, toYaml(manifests));
   return file;
 }

@@ -64,8 +64,9 @@ describe.skipIf(lacks('the chart', { programs: ['helm', 'kubectl'] }))('the char
     expect(template({ providers: { install: false } }).map(({ kind }) => kind)).not.toContain('Provider');
   });
 
-  it('pins the family provider, unless the others come from a mirror', () => {
-    expect(JSON.stringify(template())).toContain('crossplane-contrib/provider-family-aws:v2.6.0');
+  it('pins the family provider before those that depend on it, unless they come from a mirror', () => {
+    const first = template().find(({ kind }) => kind === 'Provider');
+    expect(first.spec.package).toContain('crossplane-contrib/provider-family-aws:v2.6.0');
     expect(JSON.stringify(template({ providers: { repository: 'mirror.example.com/aws' } }))).not.toContain('family');
   });
 

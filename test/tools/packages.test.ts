@@ -50,9 +50,9 @@ describe.skipIf(lacks('the packages', { programs: ['crane', 'crossplane', 'kubec
   it.each(FLAVOURS)('are what the %s install manifest names, and it holds no settings', async (flavour) => {
     const objects: any[] = parseManifests(readFileSync(join(registry.out, `install${suffix(flavour)}.yaml`), 'utf8'));
     const packages = objects.filter(({ spec }) => spec?.package);
-    expect(packages.map(({ metadata }) => metadata.name).sort()).toEqual([
-      `acme-platform-configuration-app-dependencies${suffix(flavour)}`,
+    expect(packages.map(({ metadata }) => metadata.name)).toEqual([
       'acme-platform-function-app-dependencies',
+      `acme-platform-configuration-app-dependencies${suffix(flavour)}`,
     ]);
     for (const { spec } of packages) expect(await registry.run('crane', ['digest', spec.package])).toMatch(/^sha256:/);
     expect(JSON.stringify(objects)).not.toMatch(/EnvironmentConfig|111122223333/);
@@ -90,6 +90,19 @@ it.skipIf(lacks('the example overlay', { programs: ['kubectl'] }))(
     // The overlay's patch goes by position, and restates the defaults.
     const policies = (all: any[]) => all.filter(({ kind }) => kind === 'ValidatingAdmissionPolicy');
     expect(policies(objects)).toEqual(policies(kustomize('namespaced')));
+  },
+);
+
+// Crossplane creates what a Configuration lacks. If kubectl is creating the same object, it fails with AlreadyExists.
+it.skipIf(lacks('the order of the install', { programs: ['kubectl'] })).each([...FLAVOURS, 'example'])(
+  'the folder %s applies each package after what it needs',
+  (folder) => {
+    const kinds = kustomize(folder).map(({ kind }) => kind);
+    const fromTheFunctionOn = kinds.slice(kinds.indexOf('Function'));
+    expect(fromTheFunctionOn.filter((kind) => !kind.startsWith('ValidatingAdmissionPolicy'))).toEqual([
+      'Function',
+      'Configuration',
+    ]);
   },
 );
 

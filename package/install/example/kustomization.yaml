@@ -2,10 +2,13 @@
 # Nothing of it is in install.yaml, so applying a release never puts these example values over your own.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
+# As listed, with the packages last. ../base/function.yaml says why.
+sortOptions:
+  order: fifo
 resources:
-  - ../namespaced # or ../claim
   - settings.yaml
   - provider-runtime.yaml
+  - ../namespaced # or ../claim
 components:
   - ../aws-reader
 patches:

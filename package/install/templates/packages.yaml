@@ -38,7 +38,8 @@
 {{- end }}
 {{- /* Each depends on any version of this one, in the repository that it was built for. From a mirror it would be a second copy. */}}
 {{- if eq .Values.providers.repository "xpkg.crossplane.io/crossplane-contrib" }}
-{{- $names = append $names "provider-family-aws" }}
+{{- /* First, since Crossplane creates it when it finds one of the others without it. */}}
+{{- $names = prepend $names "provider-family-aws" }}
 {{- end }}
 {{- range .Values.providers.install | ternary $names list }}
 {{- $image := printf "%s/%s:%s" $.Values.providers.repository . $.Values.providers.version }}
