@@ -30,7 +30,7 @@ need() {
   command -v "$1" >/dev/null || { echo "$1 is not on PATH. $2"; return 1; }
 }
 
-# Links are relative, so that a cached copy of the folder works wherever it is restored.
+# Links are relative, so that they hold when the folder is moved.
 link() {
   [[ -x $dest/$1 ]] || { echo "$1 was not installed."; return 1; }
   ln -sfn "../$1" "$dest/bin/$2"
@@ -161,13 +161,15 @@ status=0
   exit "$status"
 ) &
 go_builds=$!
+# A conda environment and a venv hold their own absolute path, so that is among their pins.
 for group in cluster aws checks; do
   if wants "$group"; then
-    part "$group" "$(conda_pins "$group")" "$(conda_programs "$group")" install_conda "$group" || status=1
+    part "$group" "$dest $(conda_pins "$group")" "$(conda_programs "$group")" install_conda "$group" || status=1
   fi
 done
 if wants aws; then
-  part moto "$(conda_pins python && cat "$root/tools/moto/requirements.txt")" 'moto_server ruff' install_moto || status=1
+  part moto "$dest $(conda_pins python && cat "$root/tools/moto/requirements.txt")" 'moto_server ruff' install_moto ||
+    status=1
 fi
 if wants checks && ! command -v promtool >/dev/null; then
   part promtool debian promtool install_promtool || status=1
